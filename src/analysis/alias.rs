@@ -1,0 +1,157 @@
+//! Where a pointer points, and whether two pointers can reach the same memory.
+
+use crate::ir::{Class, Code, Flags, Inst, Kind, Op, Value};
+use smallvec::SmallVec;
+use spirv::StorageClass;
+
+/// A pointer as its chain of derefs.
+#[derive(Clone)]
+pub struct Path {
+    /// A variable, or a pointer of unknown origin.
+    pub root: Value,
+    pub class: Class,
+    /// Outermost first.
+    pub indices: SmallVec<[Value; 4]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    Disjoint,
+    Possible,
+    Equal,
+    /// The first is known to hold all of the second, and more.
+    Contains,
+    Within,
+}
+
+/// The pointer that a chain of derefs starts from.
+#[inline]
+pub fn root_of(code: Code, mut pointer: Value) -> Value {
+    while pointer.is_local() && code.func[pointer].op == Op::AccessChain {
+        pointer = code.func[pointer].args[0];
+    }
+    pointer
+}
+
+/// All that is known about the memory which a load or store touches.
+pub fn memory_flags(code: Code, access: &Inst) -> Flags {
+    let mut pointer = code.inst(access.args[0]);
+    let mut flags = access.flags;
+    let target = &code.globals.target;
+    if target.has_volatile || target.has_coherent {
+        flags |= code
+            .globals
+            .info(code.globals.info(pointer.ty).element)
+            .memory_flags();
+    }
+    while pointer.op == Op::AccessChain {
+        flags |= pointer.flags;
+        pointer = code.inst(pointer.args[0]);
+    }
+    if pointer.op != Op::Variable && !code.globals.info(pointer.ty).class.is_private() {
+        flags.set(
+            Flags::VOLATILE,
+            flags.contains(Flags::VOLATILE) || target.has_volatile,
+        );
+        flags.set(
+            Flags::COHERENT,
+            flags.contains(Flags::COHERENT) || target.has_coherent,
+        );
+    }
+    flags | pointer.flags
+}
+
+impl Path {
+    pub fn of(code: Code, mut pointer: Value) -> Self {
+        let class = code.info(pointer).class;
+        let mut indices = SmallVec::new();
+        while pointer.is_local() && code.func[pointer].op == Op::AccessChain {
+            indices.push(code.func[pointer].args[1]);
+            pointer = code.func[pointer].args[0];
+        }
+        indices.reverse();
+        Self {
+            root: pointer,
+            class,
+            indices,
+        }
+    }
+
+    pub fn overlap(&self, other: &Path, code: Code) -> Overlap {
+        if self.root != other.root {
+            return if self.roots_may_alias(other, code) {
+                Overlap::Possible
+            } else {
+                Overlap::Disjoint
+            };
+        }
+        let mut certain = true;
+        for (depth, (&a, &b)) in self.indices.iter().zip(&other.indices).enumerate() {
+            if a == b {
+                continue;
+            }
+            // Two elements of an array of descriptors may be bound to one buffer, at any offsets.
+            if depth == 0 && self.is_descriptor_array(code) {
+                return Overlap::Possible;
+            }
+            let [(base_a, offset_a), (base_b, offset_b)] =
+                [a, b].map(|index| split_offset(code, index));
+            match (base_a == base_b, offset_a == offset_b) {
+                (true, false) => return Overlap::Disjoint,
+                (same_base, _) => certain &= same_base,
+            }
+        }
+        match self.indices.len().cmp(&other.indices.len()) {
+            _ if !certain => Overlap::Possible,
+            std::cmp::Ordering::Less => Overlap::Contains,
+            std::cmp::Ordering::Equal => Overlap::Equal,
+            std::cmp::Ordering::Greater => Overlap::Within,
+        }
+    }
+
+    fn is_descriptor_array(&self, code: Code) -> bool {
+        self.class.is_buffer()
+            && self.class != Class::PHYSICAL_BUFFER
+            && code.globals.info(code.pointee(self.root)).kind == Kind::Array
+    }
+
+    fn roots_may_alias(&self, other: &Path, code: Code) -> bool {
+        let (a, b) = (code.inst(self.root), code.inst(other.root));
+        let is_external =
+            |class: Class| class.is_buffer() || class == Class(StorageClass::Image as u32);
+        let generic = Class(StorageClass::Generic as u32);
+        if is_external(self.class) && is_external(other.class) {
+            // glslang leaves `Aliased` off buffers that GLSL lets alias.
+            let is_exclusive = |own: &Inst, other: &Inst| {
+                own.op == Op::Variable
+                    && other.op == Op::Variable
+                    && own.flags.contains(Flags::RESTRICT)
+            };
+            return !is_exclusive(a, b) && !is_exclusive(b, a);
+        }
+        if self.class != other.class {
+            return self.class == generic || other.class == generic;
+        }
+        match (a.op, b.op) {
+            (Op::Variable, Op::Variable) => (a.flags & b.flags).contains(Flags::ALIASED),
+            // A caller cannot know this function's variables.
+            (Op::Variable, Op::FunctionParameter) | (Op::FunctionParameter, Op::Variable) => {
+                self.class != Class::FUNCTION
+            }
+            _ => true,
+        }
+    }
+}
+
+/// An index as a value plus a constant. A constant alone has `Value::NONE` for the value.
+fn split_offset(code: Code, index: Value) -> (Value, u64) {
+    let inst = code.inst(index);
+    match (code.globals.bits(index), inst.op) {
+        (Some(offset), _) => (Value::NONE, offset),
+        (None, Op::IAdd) => code
+            .globals
+            .bits(inst.args[1])
+            .map_or((index, 0), |offset| (inst.args[0], offset)),
+        _ => (index, 0),
+    }
+}

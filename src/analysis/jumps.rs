@@ -1,0 +1,57 @@
+//! Facts about jumps.
+
+use crate::ir::{Function, Label, LabelMap, Op, Value};
+
+/// How many jumps go to each label.
+pub fn count_jumps(func: &Function) -> LabelMap<u32> {
+    let mut counts = LabelMap::default();
+    func.walk(Label::BODY, &mut |_, inst| {
+        if inst.op == Op::Jump {
+            counts[inst.label] += 1;
+        }
+    });
+    counts
+}
+
+/// An if that does nothing but jump elsewhere on one side: `if (c) break`.
+#[derive(Clone, Copy)]
+pub struct ConditionalJump {
+    pub construct: Value,
+    /// The value of the condition for which it leaves.
+    pub when: bool,
+    pub leave: Value,
+    /// The jump to the if's own end.
+    pub stay: Value,
+}
+
+impl ConditionalJump {
+    pub fn of(func: &Function, construct: Value) -> Option<Self> {
+        let (Op::If, &[then, otherwise]) = (func[construct].op, func.arms(construct)) else {
+            return None;
+        };
+        let stays = |arm| Some(func.target(arm)? == func[construct].label);
+        let (when, [leave, stay]) = match (stays(then)?, stays(otherwise)?) {
+            (false, true) => (true, [then, otherwise]),
+            (true, false) => (false, [otherwise, then]),
+            _ => return None,
+        };
+        (func.is_bare(leave) && func.is_bare(stay)).then(|| Self {
+            construct,
+            when,
+            leave: func.terminator(leave),
+            stay: func.terminator(stay),
+        })
+    }
+}
+
+/// Whether an instruction is or contains a jump to `label`.
+pub fn contains_jump_to(func: &Function, value: Value, label: Label) -> bool {
+    let inst = &func[value];
+    let in_arm = |&arm: &Label| {
+        func[arm]
+            .insts
+            .iter()
+            .any(|&value| contains_jump_to(func, value, label))
+    };
+    inst.op == Op::Jump && inst.label == label || func.arms(value).iter().any(in_arm)
+}

@@ -1,0 +1,23 @@
+//! Questions about the IR that several passes ask. None changes anything, and none is cached.
+
+mod alias;
+mod call_graph;
+mod evaluate;
+mod float;
+mod jumps;
+mod liveness;
+mod size;
+mod speculation;
+mod trip_count;
+mod variable_uses;
+
+pub use alias::{Overlap, Path, memory_flags, root_of};
+pub use call_graph::{callees, callees_first};
+pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
+pub use float::{float_from_bits, float_to_bits};
+pub use jumps::{ConditionalJump, contains_jump_to, count_jumps};
+pub use liveness::Liveness;
+pub use size::{extent, own_size};
+pub use speculation::speculation_cost;
+pub use trip_count::{TripCount, trip_count};
+pub use variable_uses::{ComplexUseOptions, Use, module_variable_uses, variable_uses};

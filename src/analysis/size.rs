@@ -1,0 +1,42 @@
+//! Estimates how large code will be once it is lowered.
+
+use crate::ir::{Function, Label, Op, Value};
+
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    /// Debug records do not count.
+    pub instructions: usize,
+    /// How deep constructs nest.
+    pub depth: usize,
+}
+
+pub fn extent(func: &Function, arm: Label) -> Extent {
+    let mut total = Extent::default();
+    for &value in &func[arm].insts {
+        total.instructions += own_size(func, value);
+        for &inner in func.arms(value) {
+            let inner = extent(func, inner);
+            total.instructions += inner.instructions;
+            total.depth = total.depth.max(inner.depth + 1);
+        }
+    }
+    total
+}
+
+/// The size of an instruction, without that of its arms.
+pub fn own_size(func: &Function, value: Value) -> usize {
+    let inst = &func[value];
+    match inst.op {
+        op if op.is_debug() => 0,
+        // The merge instruction, the branch, and the label and phis of each block.
+        op if op.is_construct() => {
+            let labels = func.arms(value).iter().chain([&inst.label]);
+            2 + labels
+                .map(|&label| 1 + func[label].phis.len())
+                .sum::<usize>()
+        }
+        // Lowering joins it with the deref before it.
+        Op::AccessChain if inst.args[0].is_local() && func[inst.args[0]].op == Op::AccessChain => 0,
+        _ => 1,
+    }
+}

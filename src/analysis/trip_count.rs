@@ -1,0 +1,133 @@
+//! Counts a loop's trips by running the part of it that decides them.
+//!
+//! Using the constant folder's own evaluator gets wrapping, signedness and float steps right,
+//! whatever the shape of the induction.
+
+use super::evaluate::{Lanes, constant_lanes, evaluate};
+use crate::ir::{Code, Label, Op, Value};
+use smallvec::SmallVec;
+
+/// The most instructions that a loop's condition may depend on.
+const MAX_SLICE: usize = 32;
+
+pub struct TripCount {
+    /// How often the back edge is taken, at most.
+    pub trips: usize,
+    /// The if in the loop's body that ends it, and the value of its condition then.
+    pub terminator: Value,
+    pub exits_when: bool,
+}
+
+/// Finds an exit that is certain to be taken within `max_trips`.
+pub fn trip_count(code: Code, body: Label, max_trips: usize) -> Option<TripCount> {
+    let func = code.func;
+    if func.target(body) != Some(body) {
+        return None;
+    }
+    func[body]
+        .insts
+        .iter()
+        .filter(|&&value| func[value].op == Op::If)
+        .find_map(|&terminator| {
+            let leaves = |side: usize| {
+                func.target(func.arms(terminator)[side]) != Some(func[terminator].label)
+            };
+            let exits_when = (leaves(0) != leaves(1)).then(|| leaves(0))?;
+            let trips = Slice::of(code, body, func[terminator].args[0])?
+                .run_until(exits_when, max_trips)?;
+            Some(TripCount {
+                trips,
+                terminator,
+                exits_when,
+            })
+        })
+}
+
+/// The header phis and instructions that a condition depends on.
+struct Slice<'a> {
+    code: Code<'a>,
+    condition: Value,
+    /// Each phi with its value on the back edge.
+    phis: SmallVec<[(Value, Value); 2]>,
+    /// In the order of execution.
+    insts: SmallVec<[Value; 8]>,
+}
+
+impl<'a> Slice<'a> {
+    fn of(code: Code<'a>, body: Label, condition: Value) -> Option<Self> {
+        let func = code.func;
+        let mut phis = SmallVec::new();
+        let mut found: SmallVec<[Value; 8]> = smallvec::smallvec![condition];
+        let mut next = 0;
+        while let Some(&value) = found.get(next) {
+            next += 1;
+            let inst = code.inst(value);
+            let needs = match func[body].phis.iter().position(|&phi| phi == value) {
+                Some(position) if code.globals.is_constant(inst.args[0]) => {
+                    let step = &func[func.terminator(body)].args[position];
+                    phis.push((value, *step));
+                    std::slice::from_ref(step)
+                }
+                _ if code.globals.is_constant(value) => &[],
+                _ if value.is_local()
+                    && inst.op != Op::Phi
+                    && inst.op.effect().is_repeatable()
+                    && next < MAX_SLICE =>
+                {
+                    &inst.args
+                }
+                _ => return None,
+            };
+            for need in needs {
+                if !found.contains(need) {
+                    found.push(*need);
+                }
+            }
+        }
+        let insts = func[body]
+            .insts
+            .iter()
+            .copied()
+            .filter(|value| found.contains(value))
+            .collect();
+        Some(Self {
+            code,
+            condition,
+            phis,
+            insts,
+        })
+    }
+
+    fn run_until(&self, expected: bool, max_trips: usize) -> Option<usize> {
+        let lanes = |known: &[(Value, Lanes)], value: Value| match known
+            .iter()
+            .find(|(v, _)| *v == value)
+        {
+            Some((_, lanes)) => Some(lanes.clone()),
+            None => constant_lanes(self.code.globals, value),
+        };
+        let entry =
+            |&(phi, _): &(Value, Value)| Some((phi, lanes(&[], self.code.func[phi].args[0])?));
+        let mut known: Vec<_> = self.phis.iter().map(entry).collect::<Option<_>>()?;
+        for trips in 0..=max_trips {
+            for &value in &self.insts {
+                let inst = &self.code.func[value];
+                let operands: SmallVec<[Lanes; 2]> = inst
+                    .args
+                    .iter()
+                    .map(|&arg| lanes(&known, arg))
+                    .collect::<Option<_>>()?;
+                known.push((value, evaluate(self.code, inst, &operands)?));
+            }
+            if (lanes(&known, self.condition)?[0] != 0) == expected {
+                return Some(trips);
+            }
+            known = self
+                .phis
+                .iter()
+                .map(|&(phi, step)| Some((phi, lanes(&known, step)?)))
+                .collect::<Option<_>>()?;
+        }
+        None
+    }
+}

@@ -1,0 +1,120 @@
+//! How variables are used, through every deref.
+
+use super::root_of;
+use crate::ir::{Code, Effect, Flags, Globals, Inst, Label, Module, Op, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Load,
+    Store,
+    /// Both reads and writes one scalar.
+    Atomic,
+    /// The source of an `OpCopyMemorySized`.
+    SizedCopySource,
+    SizedCopyTarget,
+    /// The pointer itself is passed on, or the access is of a kind that must stay as it is.
+    Other,
+}
+
+/// The uses that a transformation can deal with, besides plain loads and stores.
+#[derive(Clone, Copy, Default)]
+pub struct ComplexUseOptions {
+    pub allow_memcpy_src: bool,
+    pub allow_memcpy_dst: bool,
+    pub allow_atomics: bool,
+}
+
+impl Use {
+    /// One complex use means that a variable has to keep its shape.
+    pub fn is_complex(self, options: ComplexUseOptions) -> bool {
+        match self {
+            Use::Load | Use::Store => false,
+            Use::Atomic => !options.allow_atomics,
+            Use::SizedCopySource => !options.allow_memcpy_src,
+            Use::SizedCopyTarget => !options.allow_memcpy_dst,
+            Use::Other => true,
+        }
+    }
+
+    /// The role of operand `index` of an instruction, given that it is a pointer.
+    pub fn of(inst: &Inst, index: usize) -> Self {
+        match (inst.op, index) {
+            (Op::Load | Op::Store, _) if inst.flags.contains(Flags::VOLATILE) => Use::Other,
+            (Op::Load, 0) => Use::Load,
+            (Op::Store, 0) => Use::Store,
+            (Op::CopyMemorySized, 0) => Use::SizedCopyTarget,
+            (Op::CopyMemorySized, 1) => Use::SizedCopySource,
+            (op, 0) if op.effect() == Effect::Atomic => Use::Atomic,
+            _ => Use::Other,
+        }
+    }
+}
+
+/// Calls `visit` with the variable, the user and the role, for each use of a pointer into a
+/// variable. Derefs and debug records are no uses.
+#[inline]
+pub fn variable_uses(code: Code, mut visit: impl FnMut(Value, &Inst, Use)) {
+    code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
+        if inst.op == Op::AccessChain && !code.func.unstructured || inst.op.is_debug() {
+            return;
+        }
+        for (index, &arg) in inst.args.iter().enumerate() {
+            let root = if code.func.unstructured {
+                arg
+            } else {
+                root_of(code, arg)
+            };
+            if code.inst(root).op == Op::Variable {
+                visit(
+                    root,
+                    inst,
+                    if code.func.unstructured {
+                        Use::Other
+                    } else {
+                        Use::of(inst, index)
+                    },
+                );
+            }
+        }
+    });
+}
+
+/// Likewise for the global variables, over all functions. An initializer counts as a complex use
+/// if it is a variable's address, or is not a plain constant that could be taken apart.
+pub fn module_variable_uses(module: &Module, mut visit: impl FnMut(Code, Value, &Inst, Use)) {
+    let globals = &module.globals;
+    for &variable in module
+        .kept
+        .iter()
+        .filter(|&&global| globals[global].op == Op::Variable)
+    {
+        let inst = &globals[variable];
+        for &initializer in &inst.args[1..] {
+            if globals[initializer].op == Op::Variable {
+                visit(globals.code(), initializer, inst, Use::Other);
+            }
+            if !is_divisible(globals, initializer) {
+                visit(globals.code(), variable, inst, Use::Other);
+            }
+        }
+    }
+    for index in 0..module.functions.len() {
+        let code = module.code(index);
+        variable_uses(code, |variable, user, role| {
+            if variable.is_global() {
+                visit(code, variable, user, role);
+            }
+        });
+    }
+}
+
+fn is_divisible(globals: &Globals, constant: Value) -> bool {
+    let (inst, info) = (&globals[constant], globals.info(globals[constant].ty));
+    match inst.op {
+        Op::ConstantComposite | Op::SpecConstantComposite if info.is_aggregate() => {
+            inst.args.len() == info.len as usize
+                && inst.args.iter().all(|&part| is_divisible(globals, part))
+        }
+        op => matches!(op, Op::ConstantNull | Op::Undef) || !info.is_aggregate(),
+    }
+}

@@ -1,0 +1,310 @@
+//! Creates instructions, and rebuilds arms around the changes that a pass makes.
+
+use super::{
+    Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo, Value,
+};
+
+pub struct Builder<'a> {
+    pub globals: &'a mut Globals,
+    pub func: &'a mut Function,
+    /// The location that new instructions get.
+    pub loc: Value,
+    /// The instructions of all arms under construction, the innermost last.
+    placed: Vec<Value>,
+    /// Where the innermost arm starts in `placed`.
+    start: usize,
+}
+
+/// An arm whose construction waits for an inner one.
+#[must_use]
+pub struct Suspended(usize);
+
+impl<'a> Builder<'a> {
+    pub fn new(globals: &'a mut Globals, func: &'a mut Function) -> Self {
+        Self {
+            globals,
+            func,
+            loc: Value::NONE,
+            placed: Vec::new(),
+            start: 0,
+        }
+    }
+
+    #[inline]
+    pub fn code(&self) -> Code<'_> {
+        Code {
+            globals: self.globals,
+            func: self.func,
+        }
+    }
+
+    #[inline]
+    pub fn inst(&self, value: Value) -> &Inst {
+        self.code().inst(value)
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.code().ty(value)
+    }
+
+    #[inline]
+    pub fn info(&self, value: Value) -> TypeInfo {
+        *self.code().info(value)
+    }
+
+    /// Starts an arm inside the one under construction, which waits until `close`.
+    #[inline]
+    pub fn open(&mut self) -> Suspended {
+        Suspended(std::mem::replace(&mut self.start, self.placed.len()))
+    }
+
+    /// Makes `arm` hold what has been placed since `open`.
+    #[inline]
+    pub fn close(&mut self, arm: Label, outer: Suspended) {
+        let insts = &mut self.func[arm].insts;
+        insts.clear();
+        insts.extend_from_slice(&self.placed[self.start..]);
+        self.placed.truncate(self.start);
+        self.start = outer.0;
+    }
+
+    /// Makes `arm` hold what `fill` places.
+    #[inline]
+    pub fn build<T>(&mut self, arm: Label, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.open();
+        let result = fill(self);
+        self.close(arm, outer);
+        result
+    }
+
+    /// Rebuilds `arm`: `visit` gets each instruction with current operands, and places what should
+    /// stand in its stead. Whatever follows a terminator is dropped.
+    #[inline]
+    pub fn rewrite(&mut self, arm: Label, visit: impl FnMut(&mut Self, Value)) {
+        for index in 0..self.func[arm].phis.len() {
+            self.func.resolve_args(self.func[arm].phis[index]);
+        }
+        self.build(arm, |b| {
+            let insts = std::mem::take(&mut b.func[arm].insts);
+            b.splice(&insts, visit);
+            b.func[arm].insts = insts;
+        });
+    }
+
+    /// Like `rewrite`, but into the arm under construction.
+    #[inline]
+    pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {
+        for &value in insts {
+            if self.is_terminated() {
+                break;
+            }
+            self.func.resolve_args(value);
+            self.loc = self.func[value].loc;
+            visit(self, value);
+        }
+    }
+
+    /// Rebuilds `arm` and all arms in it. `visit` sees a construct after its contents.
+    pub fn rewrite_tree(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Value)) {
+        self.rewrite(arm, |b, value| {
+            for index in 0..b.func.arms(value).len() {
+                b.rewrite_tree(b.func.arms(value)[index], visit);
+                b.loc = b.func[value].loc;
+            }
+            visit(b, value);
+        });
+    }
+
+    /// Whether the arm under construction has its terminator.
+    #[inline]
+    pub fn is_terminated(&self) -> bool {
+        let last = self.placed().last();
+        last.is_some_and(|&last| self.func[last].op.effect() == Effect::Terminator)
+    }
+
+    /// What the arm under construction holds so far.
+    pub fn placed(&self) -> &[Value] {
+        &self.placed[self.start..]
+    }
+
+    /// Appends an existing instruction to the arm under construction.
+    #[inline]
+    pub fn place(&mut self, value: Value) {
+        self.placed.push(value);
+    }
+
+    pub fn place_all(&mut self, values: &[Value]) {
+        self.placed.extend_from_slice(values);
+    }
+
+    /// Adds an instruction at the current location, without placing it.
+    #[inline]
+    pub fn create(&mut self, inst: Inst) -> Value {
+        self.func.add(Inst {
+            loc: self.loc,
+            ..inst
+        })
+    }
+
+    #[inline]
+    pub fn insert(&mut self, inst: Inst) -> Value {
+        let value = self.create(inst);
+        self.place(value);
+        value
+    }
+
+    #[inline]
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.insert(Inst::new(op, ty, args))
+    }
+
+    /// Replaces a value at the point where it is defined. Uses move, decorations do not; but a
+    /// resource must still be reached through a `NonUniform` operand, so that keeps a copy.
+    pub fn replace(&mut self, old: Value, mut new: Value) {
+        let lost = self.func[old].flags - self.inst(new).flags;
+        if lost.contains(Flags::NON_UNIFORM) && new.is_local() {
+            new = self.emit(Op::CopyObject, self.ty(old), &[new]);
+            self.func[new].flags = Flags::NON_UNIFORM;
+        }
+        self.func.replace(old, new);
+    }
+
+    /// Places a construct without arms, and returns its end.
+    pub fn construct(&mut self, op: Op, args: &[Value]) -> Label {
+        let label = self.func.add_label();
+        self.insert(Inst {
+            label,
+            ..Inst::new(op, Type::NONE, args)
+        });
+        label
+    }
+
+    /// Adds an arm to a construct, and fills it.
+    pub fn arm<T>(&mut self, exit: Label, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let arm = self.func.add_arm(exit);
+        self.build(arm, fill)
+    }
+
+    pub fn create_jump(&mut self, label: Label, args: &[Value]) -> Value {
+        self.create(Inst {
+            label,
+            ..Inst::new(Op::Jump, Type::NONE, args)
+        })
+    }
+
+    pub fn jump(&mut self, label: Label, args: &[Value]) -> Value {
+        let jump = self.create_jump(label, args);
+        self.place(jump);
+        jump
+    }
+
+    pub fn unreachable(&mut self) {
+        self.emit(Op::Unreachable, Type::NONE, &[]);
+    }
+
+    /// Adds a phi at the end of a construct. The caller adds its operand to every jump there.
+    pub fn phi(&mut self, exit: Label, ty: Type) -> Value {
+        self.func.add_phi(exit, Inst::new(Op::Phi, ty, &[]))
+    }
+
+    /// Gives `exit` phis like those of `model`, for jumps that are redirected from there.
+    pub fn phis_like(&mut self, exit: Label, model: Label) {
+        for index in 0..self.func[model].phis.len() {
+            let model = &self.func[self.func[model].phis[index]];
+            let phi = Inst {
+                flags: model.flags,
+                ..Inst::new(Op::Phi, model.ty, &[])
+            };
+            self.func.add_phi(exit, phi);
+        }
+    }
+
+    /// Turns a jump, which is not placed, into the replacement of the phis that it feeds.
+    pub fn fall_through(&mut self, jump: Value) {
+        self.func.resolve_args(jump);
+        let label = self.func[jump].label;
+        let phis = std::mem::take(&mut self.func[label].phis);
+        for (index, &phi) in phis.iter().enumerate() {
+            self.replace(phi, self.func[jump].args[index]);
+        }
+    }
+
+    /// Splices one arm of a construct in place of the construct, whose end only that arm's own
+    /// terminator may jump to.
+    pub fn dissolve(&mut self, exit: Label, arm: Label, mut visit: impl FnMut(&mut Self, Value)) {
+        let insts = std::mem::take(&mut self.func[arm].insts);
+        self.splice(&insts, |b, value| match b.func[value] {
+            Inst {
+                op: Op::Jump,
+                label,
+                ..
+            } if label == exit => b.fall_through(value),
+            _ => visit(b, value),
+        });
+    }
+
+    pub fn variable(&mut self, pointee: Type) -> Value {
+        let ty = self.globals.pointer_type(Class::FUNCTION, pointee);
+        let class = Value::literal(Class::FUNCTION.0);
+        let variable = self.create(Inst::new(Op::Variable, ty, &[class]));
+        self.func.variables.push(variable);
+        variable
+    }
+
+    /// One step into what `base` points to. `None` if that has no such part.
+    pub fn deref(&mut self, base: Value, index: Value) -> Option<Value> {
+        let TypeInfo {
+            class,
+            element: outer,
+            ..
+        } = self.info(base);
+        let pointee = self.globals.indexed_type(outer, index)?;
+        let ty = self.globals.pointer_type(class, pointee);
+        let mut inst = Inst::new(Op::AccessChain, ty, &[base, index]);
+        let info = self.globals.info(outer);
+        if info.kind == Kind::Struct && !info.memory_flags().is_empty() {
+            let member = self.globals.index(index);
+            let annotations = self
+                .globals
+                .annotations(self.globals[outer].decorations)
+                .iter();
+            inst.flags = annotations
+                .filter(|annotation| annotation.member().is_none_or(|m| Some(m) == member))
+                .map(|annotation| annotation.memory_flags() & (Flags::VOLATILE | Flags::COHERENT))
+                .collect();
+        }
+        Some(self.insert(inst))
+    }
+
+    pub fn load(&mut self, pointer: Value) -> Value {
+        self.emit(Op::Load, self.code().pointee(pointer), &[pointer])
+    }
+
+    pub fn store(&mut self, pointer: Value, value: Value) -> Value {
+        self.emit(Op::Store, Type::NONE, &[pointer, value, Inst::WHOLE])
+    }
+
+    /// The lanes of `new` that are in `mask`, and the others of `old`.
+    pub fn blend(&mut self, old: Value, new: Value, mask: u32) -> Value {
+        let len = self.info(old).len;
+        let mut inst = Inst::new(Op::VectorShuffle, self.ty(old), &[old, new]);
+        inst.args
+            .extend((0..len).map(|lane| Value::literal(lane + len * (mask >> lane & 1))));
+        self.insert(inst)
+    }
+
+    /// Part `index` of a composite, which must have it.
+    pub fn extract(&mut self, composite: Value, index: u32) -> Value {
+        if let Some(part) = self.globals.constant_part(composite, index) {
+            return part;
+        }
+        let ty = self.globals.part_type(self.ty(composite), index);
+        let ty = ty.expect("the index is in range");
+        self.emit(
+            Op::CompositeExtract,
+            ty,
+            &[composite, Value::literal(index)],
+        )
+    }
+}

@@ -1,0 +1,95 @@
+//! Copies code, within a function or from another, with fresh values and labels.
+
+use super::{Builder, Function, Inst, Label, LabelMap, Value, ValueMap};
+
+/// What the copies are called. Anything that is not mapped stands for itself.
+#[derive(Default)]
+pub struct Cloner<'a> {
+    /// The function to copy from, unless it is the one being built.
+    source: Option<&'a Function>,
+    values: ValueMap<Value>,
+    labels: LabelMap<Option<Label>>,
+}
+
+impl<'a> Cloner<'a> {
+    pub fn from_function(source: &'a Function) -> Self {
+        Self {
+            source: Some(source),
+            values: ValueMap::with_len(source.value_count()),
+            labels: LabelMap::default(),
+        }
+    }
+
+    pub fn map(&mut self, original: Value, copy: Value) {
+        self.values[original] = copy;
+    }
+
+    pub fn map_label(&mut self, original: Label, copy: Label) {
+        self.labels[original] = Some(copy);
+    }
+
+    #[inline]
+    pub fn value(&self, original: Value) -> Value {
+        match original.is_local() {
+            true => self.values[original].some().unwrap_or(original),
+            false => original,
+        }
+    }
+
+    fn source<'b>(&'b self, b: &'b Builder) -> &'b Function {
+        self.source.unwrap_or(b.func)
+    }
+
+    /// Copies one instruction, without the arms of a construct, and does not place it.
+    #[inline]
+    pub fn copy_alone(&mut self, b: &mut Builder, original: Value) -> Value {
+        let source = self.source(b);
+        let mut inst: Inst = source[original].clone();
+        for arg in &mut inst.args {
+            *arg = self.value(source.resolve(*arg));
+        }
+        inst.label = self.labels[inst.label].unwrap_or(inst.label);
+        let copy = b.func.add(inst);
+        self.map(original, copy);
+        copy
+    }
+
+    /// Copies an instruction with all that it contains, and does not place it.
+    #[inline]
+    pub fn copy(&mut self, b: &mut Builder, original: Value) -> Value {
+        let copy = self.copy_alone(b, original);
+        if b.func[copy].op.is_construct() {
+            b.func[copy].label = self.copy_construct(b, self.source(b)[original].label);
+        }
+        copy
+    }
+
+    /// Copies the instructions of an arm into another.
+    pub fn copy_arm(&mut self, b: &mut Builder, original: Label, copy: Label) {
+        let len = self.source(b)[original].insts.len();
+        let insts = (0..len).map(|index| self.copy(b, self.source(b)[original].insts[index]));
+        b.func[copy].insts = insts.collect();
+    }
+
+    fn copy_construct(&mut self, b: &mut Builder, original: Label) -> Label {
+        let exit = self.copy_label(b, original);
+        let arms = self.source(b)[original].arms.clone();
+        // A case may fall through to the next, so all labels come before any code.
+        let copies = arms.iter().map(|&arm| self.copy_label(b, arm));
+        b.func[exit].arms = copies.collect();
+        for (index, &arm) in arms.iter().enumerate() {
+            self.copy_arm(b, arm, b.func[exit].arms[index]);
+        }
+        exit
+    }
+
+    fn copy_label(&mut self, b: &mut Builder, original: Label) -> Label {
+        let label = b.func.add_label();
+        self.map_label(original, label);
+        for index in 0..self.source(b)[original].phis.len() {
+            let phi = self.copy_alone(b, self.source(b)[original].phis[index]);
+            b.func[label].phis.push(phi);
+        }
+        label
+    }
+}

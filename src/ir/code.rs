@@ -1,0 +1,56 @@
+//! A read-only view of a function together with the globals that it refers to.
+
+use super::{Flags, Function, Globals, Inst, Type, TypeInfo, Value};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub globals: &'a Globals,
+    pub func: &'a Function,
+}
+
+impl<'a> Code<'a> {
+    /// The instruction behind any operand. A literal has the empty one.
+    #[inline]
+    pub fn inst(self, value: Value) -> &'a Inst {
+        if value.is_local() {
+            &self.func[value]
+        } else {
+            &self.globals[value]
+        }
+    }
+
+    #[inline]
+    pub fn ty(self, value: Value) -> Type {
+        self.inst(value).ty
+    }
+
+    /// The facts about a value's type.
+    #[inline]
+    pub fn info(self, value: Value) -> &'a TypeInfo {
+        self.globals.info(self.ty(value))
+    }
+
+    /// Whether an instruction that works on floats of this width must keep its result to the bit.
+    pub fn is_exact(self, inst: &Inst, width: u8) -> bool {
+        let target = &self.globals.target;
+        inst.flags.intersects(Flags::EXACT | Flags::NO_CONTRACTION)
+            || target.exact_widths & width != 0
+            || target.awaits_exact_marks
+    }
+
+    pub fn pointee(self, pointer: Value) -> Type {
+        self.info(pointer).element
+    }
+}
+
+impl Globals {
+    /// A view for questions about globals alone.
+    pub fn code(&self) -> Code<'_> {
+        static NO_FUNCTION: LazyLock<Function> = LazyLock::new(|| Function::new(Value::NONE, 0));
+        Code {
+            globals: self,
+            func: &NO_FUNCTION,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Making and reading constants. A specialization constant is not one: its value is unknown.
+
+use super::{Data, Globals, Inst, Kind, Op, Type, Value};
+use smallvec::SmallVec;
+
+impl Globals {
+    /// The constant of a scalar type with these bits, cut to its width.
+    pub fn scalar(&mut self, ty: Type, bits: u64) -> Value {
+        let bits = bits & u64::MAX >> (64 - self.info(ty).width.clamp(1, 64));
+        if let Some(&value) = self.scalars.get(&(ty, bits)) {
+            return value;
+        }
+        let value = self.declare(Inst::new(Op::Constant, ty, &[]));
+        self.set_data(value, Data::Bits(bits));
+        self.scalars.insert((ty, bits), value);
+        value
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        let ty = self.bool_type();
+        self.scalar(ty, value.into())
+    }
+
+    pub fn uint(&mut self, value: u32) -> Value {
+        let ty = self.uint_type();
+        self.scalar(ty, value.into())
+    }
+
+    /// The constant of a scalar or vector type with these bits in each lane.
+    pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
+        let lanes: SmallVec<[u64; 4]> = smallvec::smallvec![bits; self.info(ty).len as usize];
+        self.constant_from_lanes(ty, &lanes)
+    }
+
+    pub fn constant_from_lanes(&mut self, ty: Type, lanes: &[u64]) -> Value {
+        let lane_type = self.lane_type(ty);
+        if lane_type == ty {
+            return self.scalar(ty, lanes[0]);
+        }
+        let parts: super::Args = lanes
+            .iter()
+            .map(|&bits| self.scalar(lane_type, bits))
+            .collect();
+        self.composite(ty, &parts)
+    }
+
+    pub fn composite(&mut self, ty: Type, parts: &[Value]) -> Value {
+        self.intern(Inst::new(Op::ConstantComposite, ty, parts))
+    }
+
+    pub fn null(&mut self, ty: Type) -> Value {
+        match self.info(ty).kind {
+            Kind::Scalar => self.scalar(ty, 0),
+            _ => self.intern(Inst::new(Op::ConstantNull, ty, &[])),
+        }
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.intern(Inst::new(Op::Undef, ty, &[]))
+    }
+
+    pub fn is_undef(&self, value: Value) -> bool {
+        self[value].op == Op::Undef
+    }
+
+    pub fn is_constant(&self, value: Value) -> bool {
+        matches!(
+            self[value].op,
+            Op::Constant | Op::ConstantComposite | Op::ConstantNull
+        )
+    }
+
+    /// The bits of a scalar constant, zero-extended.
+    #[inline]
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        let inst = &self[value];
+        match (inst.op, self.data(value)) {
+            (Op::Constant, &Data::Bits(bits)) => Some(bits),
+            (Op::ConstantNull, _) if self.info(inst.ty).kind == Kind::Scalar => Some(0),
+            _ => None,
+        }
+    }
+
+    /// A constant as an index.
+    pub fn index(&self, value: Value) -> Option<u32> {
+        self.bits(value)?.try_into().ok()
+    }
+
+    /// The bits in one lane of a constant vector. A scalar has its bits in every lane.
+    pub fn lane_bits(&self, value: Value, lane: usize) -> Option<u64> {
+        let inst = &self[value];
+        match inst.op {
+            Op::ConstantComposite => self.bits(*inst.args.get(lane)?),
+            Op::ConstantNull if self.info(inst.ty).has_lanes() => Some(0),
+            _ => self.bits(value),
+        }
+    }
+
+    /// The bits of a constant scalar, or of a vector whose lanes are all alike.
+    pub fn splat_bits(&self, value: Value) -> Option<u64> {
+        let inst = &self[value];
+        let alike = inst.args.iter().all(|&lane| lane == inst.args[0]);
+        self.lane_bits(value, 0)
+            .filter(|_| alike && self.info(inst.ty).has_lanes())
+    }
+
+    /// Part `index` of a global composite, where that is known without running anything.
+    pub fn constant_part(&mut self, value: Value, index: u32) -> Option<Value> {
+        let inst = &self[value];
+        let ty = self.part_type(inst.ty, index)?;
+        let is_cooperative = self.info(inst.ty).kind == Kind::Cooperative;
+        match inst.op {
+            Op::ConstantComposite | Op::SpecConstantComposite if !is_cooperative => {
+                let part = *inst.args.get(index as usize)?;
+                (self[part].ty == ty).then_some(part)
+            }
+            Op::ConstantCompositeReplicateEXT => {
+                Some(inst.args[0]).filter(|&part| self[part].ty == ty)
+            }
+            _ if !self.info(ty).is_plain_data() => None,
+            Op::ConstantNull if self.info(ty).kind != Kind::Pointer => Some(self.null(ty)),
+            Op::Undef => Some(self.undef(ty)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Interned sets of decorations and member names.
+
+use super::{Args, Class, Flags, Globals, Op, Traits, Value};
+use rustc_hash::FxHashMap;
+use spirv::Decoration;
+use std::sync::Arc;
+
+/// A handle to a set of annotations. Equal sets have equal handles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Decorations(u32);
+
+impl Decorations {
+    pub const NONE: Decorations = Decorations(0);
+
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+}
+
+/// A decorating instruction or `OpMemberName`, without its target.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Annotation {
+    pub op: Op,
+    pub args: Args,
+}
+
+impl Annotation {
+    pub fn member(&self) -> Option<u32> {
+        let of_member = matches!(
+            self.op,
+            Op::MemberDecorate
+                | Op::MemberDecorateString
+                | Op::MemberDecorateIdEXT
+                | Op::MemberName
+        );
+        of_member.then(|| self.args[0].number())
+    }
+
+    /// The decoration's parameters, if it is that decoration.
+    pub fn parameters(&self, decoration: Decoration) -> Option<&[Value]> {
+        let (number, parameters) = self.args[self.member().is_some().into()..].split_first()?;
+        (*number == Value::literal(decoration as u32)).then_some(parameters)
+    }
+
+    /// What the decoration says about the memory that it is on.
+    pub fn memory_flags(&self) -> Flags {
+        const TABLE: [(Decoration, Flags); 4] = [
+            (Decoration::Volatile, Flags::VOLATILE),
+            (Decoration::Coherent, Flags::COHERENT),
+            (Decoration::Restrict, Flags::RESTRICT),
+            (Decoration::Aliased, Flags::ALIASED),
+        ];
+        let found = TABLE
+            .iter()
+            .find(|(decoration, _)| self.parameters(*decoration).is_some());
+        found.map_or(Flags::empty(), |&(_, flags)| flags)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct DecorationSets {
+    sets: Vec<Arc<[Annotation]>>,
+    handles: FxHashMap<Arc<[Annotation]>, Decorations>,
+}
+
+impl Globals {
+    pub fn intern_decorations(&mut self, annotations: &[Annotation]) -> Decorations {
+        if annotations.is_empty() {
+            return Decorations::NONE;
+        }
+        let DecorationSets { sets, handles } = &mut self.decoration_sets;
+        handles.get(annotations).copied().unwrap_or_else(|| {
+            let set: Arc<[Annotation]> = annotations.into();
+            sets.push(set.clone());
+            let handle = Decorations(sets.len() as u32);
+            handles.insert(set, handle);
+            handle
+        })
+    }
+
+    pub fn annotations(&self, decorations: Decorations) -> &[Annotation] {
+        match decorations.0.checked_sub(1) {
+            Some(index) => &self.decoration_sets.sets[index as usize],
+            None => &[],
+        }
+    }
+
+    /// The parameters of a decoration on the global itself.
+    pub fn decoration(&self, global: Value, decoration: Decoration) -> Option<&[Value]> {
+        self.member_decoration(global, None, decoration)
+    }
+
+    pub fn member_decoration(
+        &self,
+        global: Value,
+        member: Option<u32>,
+        decoration: Decoration,
+    ) -> Option<&[Value]> {
+        let annotations = self.annotations(self[global].decorations).iter();
+        annotations
+            .filter(|annotation| annotation.member() == member)
+            .find_map(|annotation| annotation.parameters(decoration))
+    }
+
+    /// Whether the global or one of its members has the decoration.
+    pub fn is_decorated(&self, global: Value, decoration: Decoration) -> bool {
+        let mut annotations = self.annotations(self[global].decorations).iter();
+        annotations.any(|annotation| annotation.parameters(decoration).is_some())
+    }
+
+    pub fn is_invariant_output(&self, variable: Value) -> bool {
+        let pointer = self.info(self[variable].ty);
+        pointer.class == Class::OUTPUT
+            && (self
+                .info(pointer.element)
+                .traits
+                .contains(Traits::INVARIANT)
+                || self.is_decorated(variable, Decoration::Invariant))
+    }
+
+    pub fn built_in(&self, global: Value) -> Option<spirv::BuiltIn> {
+        spirv::BuiltIn::from_u32(
+            self.decoration(global, Decoration::BuiltIn)?
+                .first()?
+                .number(),
+        )
+    }
+}

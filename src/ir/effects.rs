@@ -1,0 +1,164 @@
+//! The one table of what instructions do besides computing their result.
+
+use super::{Code, Inst, Op};
+use crate::spv::ExtSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Depends on its operands alone, and may run where it did not.
+    Pure,
+    /// Depends on its operands alone, but is costly, or undefined for some of them.
+    Guarded,
+    /// Reads neighbouring invocations. An earlier twin may replace it, but it never moves.
+    Derivative,
+    /// Depends on which invocations are active, so it neither moves nor has twins.
+    Subgroup,
+    /// Reads through its first operand.
+    Load,
+    /// Reads other state, through any pointer operand or none, and changes nothing.
+    Query,
+    /// Writes through its first operand.
+    Store,
+    /// Reads and writes through its first operand, and may order other accesses.
+    Atomic,
+    /// Writes texels, which a buffer may share.
+    ImageWrite,
+    /// Orders accesses to memory that other invocations see.
+    Barrier,
+    /// Is observable, but touches no variable.
+    Signal,
+    /// A debug record.
+    Debug,
+    /// Has the effects of its arms.
+    Construct,
+    /// Ends an arm.
+    Terminator,
+    /// May do anything. Calls do, and so does every opcode that the table lacks.
+    Unknown,
+}
+
+impl Effect {
+    /// Whether the instruction can go if nothing uses its result.
+    pub fn is_removable(self) -> bool {
+        use Effect::*;
+        matches!(self, Pure | Guarded | Derivative | Subgroup | Load | Query)
+    }
+
+    /// Whether a second instruction with the same operands has the same result.
+    pub fn is_repeatable(self) -> bool {
+        matches!(self, Effect::Pure | Effect::Guarded | Effect::Derivative)
+    }
+}
+
+macro_rules! effects {
+    ($($effect:ident: $($first:ident $(..= $last:ident)?),*;)*) => {
+        static EFFECTS: [Effect; Op::COUNT] = {
+            let mut table = [Effect::Unknown; Op::COUNT];
+            $($(
+                let range = [Op::$first $(, Op::$last)?];
+                let mut number = range[0].0;
+                while number <= range[range.len() - 1].0 {
+                    table[number as usize] = Effect::$effect;
+                    number += 1;
+                }
+            )*)*
+            table
+        };
+    };
+}
+
+// A range runs in the order of the opcodes' numbers. Later rows override earlier ones.
+effects! {
+    Pure: Undef, Phi, AccessChain, VectorShuffle..=Transpose, SampledImage, Image,
+        ConvertFToU..=Bitcast, SNegate..=SMulExtended, Any..=FUnordGreaterThanEqual,
+        ShiftRightLogical..=BitCount, CopyLogical, FmaKHR, SDot..=SUDotAccSat,
+        FDot2MixAcc32VALVE..=FDot4MixAcc32VALVE, CompositeConstructReplicateEXT,
+        CooperativeMatrixLengthKHR, CooperativeMatrixLengthNV, ImageSparseTexelsResident,
+        Round..=NClamp;
+    Guarded: UDiv, SDiv, UMod, SRem, SMod, VectorExtractDynamic, VectorInsertDynamic,
+        BitFieldInsert..=BitFieldUExtract, PtrAccessChain, InBoundsPtrAccessChain, ArrayLength,
+        PtrEqual..=PtrDiff, ImageTexelPointer, UntypedAccessChainKHR, UntypedInBoundsAccessChainKHR,
+        UntypedPtrAccessChainKHR..=UntypedArrayLengthKHR, ImageSampleImplicitLod..=ImageDrefGather,
+        ImageQueryFormat..=ImageQuerySamples, ImageSparseSampleImplicitLod..=ImageSparseDrefGather,
+        ConvertUToAccelerationStructureKHR, GroupNonUniformBallotBitExtract,
+        CreateTensorLayoutNV..=TensorViewSetStrideNV, TensorViewSetClipNV, TensorLayoutSetBlockSizeNV;
+    Derivative: DPdx..=FwidthCoarse, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
+        ImageSampleProjImplicitLod, ImageSampleProjDrefImplicitLod, ImageQueryLod,
+        ImageSparseSampleImplicitLod, ImageSparseSampleDrefImplicitLod,
+        ImageSparseSampleProjImplicitLod, ImageSparseSampleProjDrefImplicitLod,
+        InterpolateAtCentroid..=InterpolateAtOffset;
+    Subgroup: GroupNonUniformElect..=GroupNonUniformInverseBallot,
+        GroupNonUniformBallotBitCount..=GroupNonUniformQuadSwap, SubgroupBallotKHR,
+        SubgroupFirstInvocationKHR, SubgroupAllKHR..=SubgroupReadInvocationKHR,
+        GroupNonUniformQuadAllKHR, GroupNonUniformQuadAnyKHR, GroupNonUniformPartitionEXT,
+        GroupIAddNonUniformAMD..=GroupSMaxNonUniformAMD, CooperativeMatrixMulAddKHR,
+        CooperativeMatrixMulAddNV, CooperativeMatrixConvertNV, CooperativeMatrixTransposeNV;
+    Load: Load;
+    Query: ImageRead, ImageSparseRead, IsHelperInvocationEXT, RayQueryGetIntersectionTypeKHR,
+        RayQueryGetRayTMinKHR..=RayQueryGetIntersectionWorldToObjectKHR;
+    Store: Store;
+    Atomic: AtomicLoad..=AtomicXor, AtomicFlagTestAndSet, AtomicFlagClear, AtomicFMinEXT,
+        AtomicFMaxEXT, AtomicFAddEXT;
+    ImageWrite: ImageWrite;
+    Barrier: ControlBarrier, MemoryBarrier, BeginInvocationInterlockEXT, EndInvocationInterlockEXT;
+    Signal: EndPrimitive, EndStreamPrimitive, AssumeTrueKHR;
+    Debug: DebugDeclare, DebugValue;
+    Construct: If, Loop, Scope, Switch;
+    Terminator: Jump, Return, ReturnValue, Kill, Unreachable, TerminateInvocation,
+        IgnoreIntersectionKHR, TerminateRayKHR, EmitMeshTasksEXT, AbortKHR;
+    Unknown: Modf, Frexp;
+}
+
+impl Op {
+    #[inline]
+    pub fn effect(self) -> Effect {
+        EFFECTS[usize::from(self.0)]
+    }
+
+    /// Whether the order of the first two operands makes no difference.
+    pub fn is_commutative(self) -> bool {
+        matches!(
+            self,
+            Op::IAdd
+                | Op::IMul
+                | Op::FAdd
+                | Op::FMul
+                | Op::Dot
+                | Op::BitwiseOr
+                | Op::BitwiseXor
+                | Op::BitwiseAnd
+                | Op::LogicalEqual
+                | Op::LogicalNotEqual
+                | Op::LogicalOr
+                | Op::LogicalAnd
+                | Op::IEqual
+                | Op::INotEqual
+                | Op::FOrdEqual
+                | Op::FUnordEqual
+                | Op::FOrdNotEqual
+                | Op::FUnordNotEqual
+                | Op::UMin
+                | Op::SMin
+                | Op::UMax
+                | Op::SMax
+        )
+    }
+}
+
+impl Code<'_> {
+    /// The opcode's effect, refined by the operands.
+    #[inline]
+    pub fn effect(self, inst: &Inst) -> Effect {
+        match inst.op {
+            Op::ExtInst if self.globals.ext_set(inst.args[0]) == Some(ExtSet::NonSemantic) => {
+                let is_pointer = |&arg| self.info(arg).kind == super::Kind::Pointer;
+                if inst.args.iter().any(is_pointer) {
+                    Effect::Unknown
+                } else {
+                    Effect::Signal
+                }
+            }
+            op => op.effect(),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The one shape of every instruction, and the opcodes that SPIR-V lacks.
+
+use super::{Decorations, Label, Op, Type, Value};
+use smallvec::SmallVec;
+
+pub type Args = SmallVec<[Value; 4]>;
+
+/// An instruction in a function, or a global: a type, constant, variable or function handle.
+///
+/// Operands are SPIR-V's, with these exceptions:
+///
+/// | Opcode | Operands |
+/// |---|---|
+/// | `AccessChain` | base, exactly one index |
+/// | `Store` | pointer, value, write mask, memory operands |
+/// | `Phi` | none at the end of a construct; the value on entry at the start of an arm |
+/// | `Switch` | selector, control, the default's arm, then pairs of a constant and its arm |
+/// | `Constant` | none: `Globals::bits` has the value, for booleans too |
+/// | GLSL.std.450 | its own, without the set and the number |
+#[derive(Debug, Default)]
+pub struct Inst {
+    pub op: Op,
+    pub flags: Flags,
+    pub ty: Type,
+    pub args: Args,
+    /// The end of a construct, or the target of a jump.
+    pub label: Label,
+    /// A `Location`, if there is one.
+    pub loc: Value,
+    pub name: Value,
+    /// Those that are not among the `flags`.
+    pub decorations: Decorations,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u16 {
+        const NON_UNIFORM = 1;
+        const NO_CONTRACTION = 1 << 1;
+        const RELAXED = 1 << 2;
+        /// Feeds an invariant output, so its rounding may not depend on the code around it.
+        const EXACT = 1 << 3;
+        const IN_BOUNDS = 1 << 4;
+        // These describe memory. They sit on variables, on member derefs and on accesses.
+        const VOLATILE = 1 << 5;
+        /// Other invocations may write it at any time, or it takes part in the memory model.
+        const COHERENT = 1 << 6;
+        const READ_ONLY = 1 << 7;
+        const RESTRICT = 1 << 8;
+        const ALIASED = 1 << 9;
+        /// An input whose mere use changes the pipeline, so that even a dead load stays.
+        const PINNED = 1 << 10;
+        /// A scope whose end becomes its loop's continue target.
+        const CONTINUE = 1 << 11;
+    }
+}
+
+macro_rules! ir_opcodes {
+    ($($(#[$doc:meta])* $name:ident = $offset:literal;)*) => {
+        #[allow(non_upper_case_globals, reason = "spelled like SPIR-V's opcodes")]
+        impl Op {
+            $($(#[$doc])* pub const $name: Op = Op(Op::FIRST_FREE + $offset);)*
+
+            pub fn ir_name(self) -> &'static str {
+                match self {
+                    $(Op::$name => stringify!($name),)*
+                    _ => self.name().unwrap_or("?"),
+                }
+            }
+        }
+    };
+}
+
+ir_opcodes! {
+    /// A construct of two arms. Operands: condition, selection control.
+    If = 0;
+    /// A construct whose one arm may jump to its own start. Operands: loop control.
+    Loop = 1;
+    /// A construct of one arm, there to be left early.
+    Scope = 2;
+    /// Goes to `label`, with one operand for each phi there.
+    Jump = 3;
+    /// Stands for its one operand, until all uses have been updated.
+    Replaced = 4;
+    /// A debug record, with the operands of its `OpExtInst`. They keep nothing alive.
+    DebugDeclare = 5;
+    DebugValue = 6;
+    /// A global for a literal that is too wide for a `Value`.
+    Word = 7;
+    /// A global for a literal string.
+    Text = 8;
+    /// A global for a `Location`.
+    Location = 9;
+    /// A global that has been referred to, but not yet defined.
+    Forward = 10;
+}
+
+impl Op {
+    pub fn is_construct(self) -> bool {
+        matches!(self, Op::If | Op::Loop | Op::Scope | Op::Switch)
+    }
+
+    pub fn is_debug(self) -> bool {
+        matches!(self, Op::DebugDeclare | Op::DebugValue)
+    }
+}
+
+impl Inst {
+    /// The write mask of a store that writes all of its value.
+    pub const WHOLE: Value = Value::literal(u32::MAX);
+    /// Where a debug record has its variable or value.
+    pub const DEBUG_OPERAND: usize = 3;
+
+    #[inline]
+    pub fn new(op: Op, ty: Type, args: &[Value]) -> Self {
+        Self {
+            op,
+            ty,
+            args: Args::from_slice(args),
+            ..Self::default()
+        }
+    }
+
+    /// The mask and parameters that end a load or store.
+    pub fn memory_operands(&self) -> &[Value] {
+        &self.args[if self.op == Op::Store { 3 } else { 1 }..]
+    }
+
+    /// The constants of a switch, each with the index of its arm.
+    pub fn cases(&self) -> impl Iterator<Item = (Value, usize)> {
+        let (pairs, _) = self.args[3..].as_chunks();
+        pairs
+            .iter()
+            .map(|&[constant, arm]| (constant, arm.number() as usize))
+    }
+
+    pub fn default_arm(&self) -> usize {
+        self.args[2].number() as usize
+    }
+}
+
+// Derived cloning would copy the operands one at a time.
+impl Clone for Inst {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            args: Args::from_slice(&self.args),
+            ..*self
+        }
+    }
+}

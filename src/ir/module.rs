@@ -1,0 +1,80 @@
+//! A whole module.
+
+use super::{Builder, Code, Data, Function, Globals, Inst, Value};
+
+#[derive(Clone)]
+pub struct Module {
+    pub generator: u32,
+    pub globals: Globals,
+    pub functions: Vec<Function>,
+    pub entry_points: Vec<EntryPoint>,
+    /// The instructions before the types that have no result: extensions, the memory model,
+    /// execution modes and source text.
+    pub preamble: Vec<Inst>,
+    /// Globals that are written even if nothing uses them.
+    pub kept: Vec<Value>,
+    /// Non-semantic instructions that follow a function, and so may refer to it.
+    pub epilogue: Vec<Value>,
+}
+
+#[derive(Clone)]
+pub struct EntryPoint {
+    pub model: u32,
+    pub function: Value,
+    pub name: Value,
+    pub interface: Vec<Value>,
+}
+
+impl Module {
+    pub fn code(&self, function: usize) -> Code<'_> {
+        Code {
+            globals: &self.globals,
+            func: &self.functions[function],
+        }
+    }
+
+    /// Makes a new global variable part of every interface that `original` is part of.
+    pub fn add_beside(&mut self, original: Value, variable: Value) {
+        self.kept.push(variable);
+        for entry in self
+            .entry_points
+            .iter_mut()
+            .filter(|entry| entry.interface.contains(&original))
+        {
+            entry.interface.push(variable);
+        }
+    }
+
+    /// Runs `change`, which says whether it did anything, and applies the replacements it made.
+    pub fn edit(&mut self, function: usize, change: impl FnOnce(&mut Builder) -> bool) -> bool {
+        let func = &mut self.functions[function];
+        let changed = change(&mut Builder::new(&mut self.globals, func));
+        func.apply_replacements();
+        func.is_settled &= !changed;
+        changed
+    }
+
+    /// The indices of the functions that passes may work on.
+    pub fn trees(&self) -> Vec<usize> {
+        (0..self.functions.len())
+            .filter(|&index| self.functions[index].is_tree())
+            .collect()
+    }
+
+    pub fn is_entry_point(&self, handle: Value) -> bool {
+        self.entry_points
+            .iter()
+            .any(|entry| entry.function == handle)
+    }
+
+    pub fn retain_functions(&mut self, mut keep: impl FnMut(Value) -> bool) {
+        for func in &self.functions {
+            self.globals.set_data(func.handle, Data::None);
+        }
+        self.functions.retain(|func| keep(func.handle));
+        for (index, func) in self.functions.iter().enumerate() {
+            self.globals
+                .set_data(func.handle, Data::Function(index as u32));
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! The typing rules that passes rely on, for lift and the verifier alike.
+
+use super::{Code, Inst, Kind, Op, Scalar, Type, TypeInfo, Value};
+use crate::spv::Defines;
+
+type Checked = Result<(), &'static str>;
+
+fn require(holds: bool, complaint: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(complaint) }
+}
+
+/// Checks an instruction whose operand count fits the grammar.
+pub fn typecheck(code: Code, inst: &Inst) -> Checked {
+    let result = code.globals.info(inst.ty);
+    if inst.op.defines() == Some(Defines::Value) {
+        require(result.kind != Kind::None, "the result type is not a type")?;
+    }
+    let args = &inst.args[..];
+    match inst.op {
+        Op::Load => check_access(code, args[0], inst.ty),
+        Op::Store => check_access(code, args[0], code.ty(args[1])),
+        Op::AccessChain => check_deref(code, inst),
+        Op::CopyObject => require(code.ty(args[0]) == inst.ty, "the copy changes the type"),
+        Op::CompositeExtract => {
+            let part = code.globals.path_type(code.ty(args[0]), &args[1..]);
+            require(
+                args.len() > 1 && part == Some(inst.ty),
+                "the indices do not lead to the result type",
+            )
+        }
+        Op::CompositeInsert => {
+            let part = code.globals.path_type(inst.ty, &args[2..]);
+            let fits =
+                args.len() > 2 && part == Some(code.ty(args[0])) && code.ty(args[1]) == inst.ty;
+            require(fits, "the object does not fit the composite")
+        }
+        Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => require(
+            fills(code, inst),
+            "the constituents do not fit the result type",
+        ),
+        Op::VectorShuffle => check_shuffle(code, inst),
+        Op::VectorExtractDynamic | Op::VectorInsertDynamic => check_dynamic_lane(code, inst),
+        Op::Select => {
+            let condition = code.info(args[0]);
+            let chooses = condition.kind == Kind::Cooperative
+                || condition.scalar == Scalar::Bool
+                    && (condition.len == 1 || condition.len == result.len && result.has_lanes());
+            let alike = code.ty(args[1]) == inst.ty && code.ty(args[2]) == inst.ty;
+            require(chooses && alike, "the operands do not fit the result type")
+        }
+        Op::If => {
+            let condition = code.info(args[0]);
+            require(
+                condition.scalar == Scalar::Bool && condition.len == 1,
+                "the condition is no boolean",
+            )
+        }
+        Op::Switch => require(is_index(code.info(args[0])), "the selector is no integer"),
+        Op::FunctionCall => check_call(code, inst),
+        Op::Return | Op::ReturnValue => {
+            let expected = code.ty(code.func.handle);
+            let fits = match args.first() {
+                Some(&value) => code.ty(value) == expected && code.info(value).kind != Kind::Void,
+                None => code.globals.info(expected).kind == Kind::Void,
+            };
+            require(fits, "the function's return type differs")
+        }
+        Op::Variable => {
+            let class = code.globals.as_word(args[0]);
+            require(
+                result.kind == Kind::Pointer && class == Some(result.class.0),
+                "the storage class differs from the type's",
+            )?;
+            require(result.element.is_some(), "the variable has no type")?;
+            require(
+                args.get(1)
+                    .is_none_or(|&value| code.ty(value) == result.element),
+                "the initializer has the wrong type",
+            )
+        }
+        _ => check_arithmetic(code, inst),
+    }
+}
+
+fn is_index(info: &TypeInfo) -> bool {
+    info.kind == Kind::Scalar && info.is_int()
+}
+
+fn check_access(code: Code, pointer: Value, ty: Type) -> Checked {
+    let pointer = code.info(pointer);
+    require(pointer.kind == Kind::Pointer, "the address is no pointer")?;
+    require(ty.is_some(), "the object is no value")?;
+    require(
+        pointer.element.is_none() || pointer.element == ty,
+        "the pointer is to another type",
+    )
+}
+
+fn check_deref(code: Code, inst: &Inst) -> Checked {
+    let (base, result) = (code.info(inst.args[0]), code.globals.info(inst.ty));
+    let pointers = base.kind == Kind::Pointer && result.kind == Kind::Pointer;
+    require(
+        pointers && base.class == result.class,
+        "the storage classes differ",
+    )?;
+    require(is_index(code.info(inst.args[1])), "an index is no integer")?;
+    let pointee = code.globals.indexed_type(base.element, inst.args[1]);
+    require(
+        pointee == Some(result.element),
+        "the indices do not lead to the result type",
+    )
+}
+
+fn fills(code: Code, inst: &Inst) -> bool {
+    let result = code.globals.info(inst.ty);
+    let types = inst.args.iter().map(|&part| code.ty(part));
+    match result.kind {
+        Kind::Vector if inst.op == Op::CompositeConstruct => {
+            let lanes: u64 = types
+                .clone()
+                .map(|ty| u64::from(code.globals.info(ty).len))
+                .sum();
+            lanes == result.len.into()
+                && types
+                    .clone()
+                    .all(|ty| code.globals.lane_type(ty) == result.element)
+        }
+        Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct => {
+            let counted = result.len as usize == inst.args.len()
+                || result.kind == Kind::Array && result.len == 0;
+            counted
+                && types
+                    .zip(0..)
+                    .all(|(ty, index)| code.globals.part_type(inst.ty, index) == Some(ty))
+        }
+        kind => matches!(kind, Kind::Cooperative | Kind::Opaque),
+    }
+}
+
+fn check_shuffle(code: Code, inst: &Inst) -> Checked {
+    let infos = [
+        code.globals.info(inst.ty),
+        code.info(inst.args[0]),
+        code.info(inst.args[1]),
+    ];
+    if infos.iter().any(|info| info.kind == Kind::Cooperative) {
+        return Ok(());
+    }
+    let [result, first, second] = infos;
+    let vectors = infos
+        .iter()
+        .all(|info| info.kind == Kind::Vector && info.element == result.element);
+    require(
+        vectors && inst.args.len() - 2 == result.len as usize,
+        "the vectors do not fit the result type",
+    )?;
+    let in_range = |lane: u32| lane == u32::MAX || lane < first.len + second.len;
+    require(
+        inst.args[2..]
+            .iter()
+            .all(|lane| lane.as_literal().is_some_and(in_range)),
+        "a component is out of range",
+    )
+}
+
+fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
+    let vector = code.info(inst.args[0]);
+    let fits = match inst.args[..] {
+        [_, _] => inst.ty == vector.element,
+        _ => inst.ty == code.ty(inst.args[0]) && code.ty(inst.args[1]) == vector.element,
+    };
+    let index = code.info(inst.args[inst.args.len() - 1]);
+    let is_vector = matches!(vector.kind, Kind::Vector | Kind::Cooperative);
+    require(
+        is_vector && fits && is_index(index),
+        "the operands do not fit the result type",
+    )
+}
+
+fn check_call(code: Code, inst: &Inst) -> Checked {
+    let callee = code.inst(inst.args[0]);
+    require(callee.op == Op::Function, "the callee is no function")?;
+    let parameters = &code.globals[callee.args[1]].args[1..];
+    let arguments = inst.args[1..].iter().map(|&argument| code.ty(argument));
+    let fits = callee.ty == inst.ty && arguments.eq(parameters.iter().copied());
+    require(fits, "the arguments or the result do not fit the callee")
+}
+
+/// How the operands of an arithmetic instruction relate to its result.
+enum Shape {
+    /// All have the result's type.
+    Same(Scalar),
+    /// All are integers of the result's size, of either signedness.
+    Integers,
+    /// All have the result's number of lanes, and one width.
+    Lanes(fn(&TypeInfo) -> bool, fn(&TypeInfo) -> bool),
+    /// Floats of one width.
+    Floats,
+}
+
+fn shape(op: Op) -> Option<Shape> {
+    let float = |info: &TypeInfo| info.scalar == Scalar::Float;
+    let boolean = |info: &TypeInfo| info.scalar == Scalar::Bool;
+    let int = TypeInfo::is_int;
+    let within = |first: Op, last: Op| (first.0..=last.0).contains(&op.0);
+    Some(match op {
+        Op::FNegate
+        | Op::FAdd
+        | Op::FSub
+        | Op::FMul
+        | Op::FDiv
+        | Op::FRem
+        | Op::FMod
+        | Op::FMin
+        | Op::FMax
+        | Op::FClamp
+        | Op::FMix
+        | Op::Step
+        | Op::SmoothStep
+        | Op::Fma
+        | Op::NMin
+        | Op::NMax
+        | Op::NClamp
+        | Op::Cross
+        | Op::Normalize
+        | Op::Reflect
+        | Op::FaceForward
+        | Op::QuantizeToF16 => Shape::Same(Scalar::Float),
+        Op::SNegate
+        | Op::IAdd
+        | Op::ISub
+        | Op::IMul
+        | Op::UDiv
+        | Op::SDiv
+        | Op::UMod
+        | Op::SRem
+        | Op::SMod
+        | Op::BitwiseOr
+        | Op::BitwiseXor
+        | Op::BitwiseAnd
+        | Op::Not
+        | Op::SAbs
+        | Op::SSign
+        | Op::UMin
+        | Op::SMin
+        | Op::UMax
+        | Op::SMax
+        | Op::UClamp
+        | Op::SClamp
+        | Op::BitReverse => Shape::Integers,
+        Op::ConvertFToU | Op::ConvertFToS => Shape::Lanes(int, float),
+        Op::ConvertSToF | Op::ConvertUToF => Shape::Lanes(float, int),
+        Op::UConvert | Op::SConvert | Op::BitCount => Shape::Lanes(int, int),
+        Op::FConvert => Shape::Lanes(float, float),
+        Op::IsNan | Op::IsInf => Shape::Lanes(boolean, float),
+        Op::Length | Op::Distance => Shape::Floats,
+        _ if within(Op::VectorTimesScalar, Op::Dot) => Shape::Floats,
+        _ if within(Op::Round, Op::InverseSqrt) => Shape::Same(Scalar::Float),
+        _ if within(Op::LogicalEqual, Op::LogicalNot) => Shape::Same(Scalar::Bool),
+        _ if within(Op::IEqual, Op::SLessThanEqual) => Shape::Lanes(boolean, int),
+        _ if within(Op::FOrdEqual, Op::FUnordGreaterThanEqual) => Shape::Lanes(boolean, float),
+        _ => return None,
+    })
+}
+
+fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
+    let result = code.globals.info(inst.ty);
+    let operands = inst.args.iter().map(|&arg| code.info(arg));
+    let lanes_fit =
+        |info: &TypeInfo| info.has_lanes() && result.has_lanes() && info.len == result.len;
+    let fits = match (inst.op, shape(inst.op)) {
+        (Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ShiftLeftLogical, _) => {
+            result.is_int()
+                && code.info(inst.args[0]).width == result.width
+                && operands
+                    .clone()
+                    .all(|info| info.is_int() && lanes_fit(info))
+        }
+        (Op::VectorTimesScalar, _) => {
+            code.ty(inst.args[0]) == inst.ty && code.ty(inst.args[1]) == result.element
+        }
+        (Op::Bitcast, _) => {
+            let source = code.info(inst.args[0]);
+            let size = |info: &TypeInfo| u64::from(info.len) * u64::from(info.width);
+            source.kind != Kind::None
+                && (!source.has_lanes() || !result.has_lanes() || size(source) == size(result))
+        }
+        (_, None) => true,
+        (_, Some(Shape::Same(scalar))) => {
+            result.scalar == scalar
+                && result.has_lanes()
+                && inst.args.iter().all(|&arg| code.ty(arg) == inst.ty)
+        }
+        (_, Some(Shape::Integers)) => {
+            result.is_int()
+                && operands
+                    .clone()
+                    .all(|info| info.is_int() && lanes_fit(info) && info.width == result.width)
+        }
+        (_, Some(Shape::Lanes(is_result, is_operand))) => {
+            let width = code.info(inst.args[0]).width;
+            is_result(result)
+                && operands
+                    .clone()
+                    .all(|info| is_operand(info) && lanes_fit(info) && info.width == width)
+        }
+        (_, Some(Shape::Floats)) => operands
+            .clone()
+            .all(|info| info.scalar == Scalar::Float && info.width == result.width),
+    };
+    // Cooperative matrices and unusual floats have rules of their own, and no pass computes with them.
+    let is_exotic = |info: &TypeInfo| {
+        info.kind == Kind::Cooperative || info.has_lanes() && info.scalar == Scalar::Other
+    };
+    require(
+        fits || operands.chain([result]).any(is_exotic),
+        "the operands do not fit the result type",
+    )
+}

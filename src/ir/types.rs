@@ -1,0 +1,332 @@
+//! Types, and the facts about each that passes ask for.
+
+use super::{Data, Flags, Globals, Inst, Op, Value};
+use crate::spv::Defines;
+use spirv::{Capability, Decoration, StorageClass};
+
+/// A type is a global, and can be an operand like any other.
+pub type Type = Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Not a type at all.
+    None,
+    Void,
+    Scalar,
+    Vector,
+    Matrix,
+    Array,
+    Struct,
+    Pointer,
+    /// An image, sampler, ray query or the like.
+    Opaque,
+    /// A cooperative matrix or vector: data, of a shape that no pass looks into.
+    Cooperative,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// The type is no scalar, vector or matrix, or its floats are not IEEE's.
+    Other,
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+}
+
+/// A storage class, which may be newer than our grammar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Class(pub u32);
+
+impl Class {
+    pub const UNIFORM_CONSTANT: Class = Class(StorageClass::UniformConstant as u32);
+    pub const INPUT: Class = Class(StorageClass::Input as u32);
+    pub const UNIFORM: Class = Class(StorageClass::Uniform as u32);
+    pub const OUTPUT: Class = Class(StorageClass::Output as u32);
+    pub const WORKGROUP: Class = Class(StorageClass::Workgroup as u32);
+    pub const PRIVATE: Class = Class(StorageClass::Private as u32);
+    pub const FUNCTION: Class = Class(StorageClass::Function as u32);
+    pub const PUSH_CONSTANT: Class = Class(StorageClass::PushConstant as u32);
+    pub const STORAGE_BUFFER: Class = Class(StorageClass::StorageBuffer as u32);
+    pub const PHYSICAL_BUFFER: Class = Class(StorageClass::PhysicalStorageBuffer as u32);
+
+    /// Whether the application supplies the memory, so that two variables may be the same bytes.
+    pub fn is_buffer(self) -> bool {
+        matches!(
+            self,
+            Self::UNIFORM | Self::STORAGE_BUFFER | Self::PHYSICAL_BUFFER
+        )
+    }
+
+    /// Whether nothing but this invocation's own code sees the memory.
+    pub fn is_private(self) -> bool {
+        matches!(self, Self::FUNCTION | Self::PRIVATE)
+    }
+}
+
+bitflags::bitflags! {
+    /// What a type is or contains.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Traits: u8 {
+        /// An opaque value or a logical pointer: neither may pass through a phi or a select.
+        const HANDLE = 1;
+        /// A narrow number that the capabilities only allow to be loaded, stored and converted.
+        const STORAGE_ONLY = 1 << 1;
+        /// An array whose length is not known yet.
+        const UNSIZED = 1 << 2;
+        const VOLATILE = 1 << 3;
+        const COHERENT = 1 << 4;
+        /// A physical pointer. Variables that hold one need an aliasing decoration.
+        const ADDRESS = 1 << 5;
+        const INVARIANT = 1 << 6;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TypeInfo {
+    pub kind: Kind,
+    /// Of a scalar, vector or matrix, as is `width`.
+    pub scalar: Scalar,
+    pub width: u8,
+    pub traits: Traits,
+    /// The number of components, columns, elements or members. 1 for a scalar; 0 if unknown.
+    pub len: u32,
+    /// The component, column, element or pointee.
+    pub element: Type,
+    /// Of a pointer.
+    pub class: Class,
+    /// How deep composites nest in this type.
+    pub depth: u32,
+}
+
+impl TypeInfo {
+    const NONE: TypeInfo = TypeInfo {
+        kind: Kind::None,
+        scalar: Scalar::Other,
+        width: 0,
+        traits: Traits::empty(),
+        len: 0,
+        element: Type::NONE,
+        class: Class(u32::MAX),
+        depth: 0,
+    };
+
+    pub fn pointer(class: Class, pointee: Type) -> Self {
+        Self {
+            kind: Kind::Pointer,
+            traits: if class == Class::PHYSICAL_BUFFER {
+                Traits::ADDRESS
+            } else {
+                Traits::HANDLE
+            },
+            element: pointee,
+            class,
+            ..Self::NONE
+        }
+    }
+
+    pub fn is_int(&self) -> bool {
+        matches!(self.scalar, Scalar::Signed | Scalar::Unsigned)
+    }
+
+    /// Whether this is a scalar or a vector, with `len` lanes.
+    pub fn has_lanes(&self) -> bool {
+        matches!(self.kind, Kind::Scalar | Kind::Vector)
+    }
+
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self.kind, Kind::Matrix | Kind::Array | Kind::Struct)
+    }
+
+    /// Whether new constants, phis and selects of this type are legal.
+    pub fn is_plain_data(&self) -> bool {
+        !self
+            .traits
+            .intersects(Traits::HANDLE | Traits::STORAGE_ONLY)
+    }
+
+    /// What the decorations of members, at any depth, say about an access to the whole.
+    pub fn memory_flags(&self) -> Flags {
+        let mut flags = Flags::empty();
+        flags.set(Flags::VOLATILE, self.traits.contains(Traits::VOLATILE));
+        flags.set(Flags::COHERENT, self.traits.contains(Traits::COHERENT));
+        flags
+    }
+}
+
+impl Globals {
+    #[inline]
+    pub fn info(&self, ty: Type) -> &TypeInfo {
+        match self.data(ty) {
+            Data::Type(info) => info,
+            _ => &TypeInfo::NONE,
+        }
+    }
+
+    /// The type of part `index` of a composite, unless it is known to be out of range.
+    #[inline]
+    pub fn part_type(&self, ty: Type, index: u32) -> Option<Type> {
+        let info = self.info(ty);
+        match info.kind {
+            Kind::Struct => self[ty].args.get(index as usize).copied(),
+            Kind::Vector | Kind::Matrix | Kind::Array | Kind::Cooperative => {
+                (index < info.len || info.len == 0).then_some(info.element)
+            }
+            _ => None,
+        }
+    }
+
+    /// The type at the end of a path of literal indices.
+    pub fn path_type(&self, ty: Type, path: &[Value]) -> Option<Type> {
+        path.iter()
+            .try_fold(ty, |ty, &index| self.part_type(ty, index.as_literal()?))
+    }
+
+    /// The type that a deref of `ty` by the value `index` points to.
+    pub fn indexed_type(&self, ty: Type, index: Value) -> Option<Type> {
+        match self.info(ty).kind {
+            Kind::Struct => self.part_type(ty, self.index(index)?),
+            _ => self.part_type(ty, 0),
+        }
+    }
+
+    /// The type of a vector's components, or the scalar type itself.
+    pub fn lane_type(&self, ty: Type) -> Type {
+        let info = self.info(ty);
+        if info.kind == Kind::Vector {
+            info.element
+        } else {
+            ty
+        }
+    }
+
+    fn make_type(&mut self, op: Op, args: &[Value]) -> Type {
+        self.intern(Inst::new(op, Type::NONE, args))
+    }
+
+    pub fn bool_type(&mut self) -> Type {
+        self.make_type(Op::TypeBool, &[])
+    }
+
+    pub fn uint_type(&mut self) -> Type {
+        self.make_type(Op::TypeInt, &[32, 0].map(Value::literal))
+    }
+
+    /// A vector of `lanes` components, or the scalar itself for one.
+    pub fn vector_type(&mut self, scalar: Type, lanes: u32) -> Type {
+        match lanes {
+            1 => scalar,
+            _ => self.make_type(Op::TypeVector, &[scalar, Value::literal(lanes)]),
+        }
+    }
+
+    pub fn array_type(&mut self, element: Type, length: Value) -> Type {
+        self.make_type(Op::TypeArray, &[element, length])
+    }
+
+    pub fn pointer_type(&mut self, class: Class, pointee: Type) -> Type {
+        let class = self.word(class.0);
+        self.make_type(Op::TypePointer, &[class, pointee])
+    }
+
+    /// The facts about a new type, or `None` if the instruction is no type.
+    pub(super) fn describe_type(&self, inst: &Inst) -> Option<TypeInfo> {
+        if inst.op.defines() != Some(Defines::Type) {
+            return None;
+        }
+        let word = |index: usize| self.as_word(inst.args[index]).unwrap_or_default();
+        let simple = |kind, traits| TypeInfo {
+            kind,
+            traits,
+            ..TypeInfo::NONE
+        };
+        Some(match inst.op {
+            Op::TypeVoid => simple(Kind::Void, Traits::empty()),
+            Op::TypeBool => self.describe_scalar(Scalar::Bool, 1),
+            Op::TypeInt if word(1) == 0 => self.describe_scalar(Scalar::Unsigned, word(0)),
+            Op::TypeInt => self.describe_scalar(Scalar::Signed, word(0)),
+            Op::TypeFloat if inst.args.len() > 1 => self.describe_scalar(Scalar::Other, word(0)),
+            Op::TypeFloat => self.describe_scalar(Scalar::Float, word(0)),
+            Op::TypeVector => self.describe_sequence(Kind::Vector, inst.args[0], word(1)),
+            Op::TypeMatrix => self.describe_sequence(Kind::Matrix, inst.args[0], word(1)),
+            Op::TypeArray => {
+                let len = self.index(inst.args[1]).unwrap_or(0);
+                self.describe_sequence(Kind::Array, inst.args[0], len)
+            }
+            Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
+                self.describe_sequence(Kind::Array, inst.args[0], 0)
+            }
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => {
+                self.describe_sequence(Kind::Cooperative, inst.args[0], 0)
+            }
+            Op::TypeStruct => self.describe_struct(inst),
+            Op::TypePointer => TypeInfo::pointer(Class(word(0)), inst.args[1]),
+            Op::TypeUntypedPointerKHR => TypeInfo::pointer(Class(word(0)), Type::NONE),
+            Op::TypeTensorLayoutNV | Op::TypeTensorViewNV => simple(Kind::Opaque, Traits::empty()),
+            _ => simple(Kind::Opaque, Traits::HANDLE),
+        })
+    }
+
+    fn describe_scalar(&self, scalar: Scalar, width: u32) -> TypeInfo {
+        let (scalar, computable) = match (scalar, width) {
+            (Scalar::Bool, _) | (_, 32 | 64) => (scalar, true),
+            (Scalar::Float, 16) => (scalar, self.target.has(Capability::Float16)),
+            (Scalar::Signed | Scalar::Unsigned, 16) => (scalar, self.target.has(Capability::Int16)),
+            (Scalar::Signed | Scalar::Unsigned, 8) => (scalar, self.target.has(Capability::Int8)),
+            _ => (Scalar::Other, true),
+        };
+        TypeInfo {
+            kind: Kind::Scalar,
+            scalar,
+            width: width.min(u8::MAX.into()) as u8,
+            traits: if computable {
+                Traits::empty()
+            } else {
+                Traits::STORAGE_ONLY
+            },
+            len: 1,
+            ..TypeInfo::NONE
+        }
+    }
+
+    fn describe_sequence(&self, kind: Kind, element: Type, len: u32) -> TypeInfo {
+        let inner = self.info(element);
+        let mut info = TypeInfo {
+            kind,
+            traits: inner.traits,
+            len,
+            element,
+            depth: inner.depth + 1,
+            ..TypeInfo::NONE
+        };
+        match kind {
+            Kind::Vector | Kind::Matrix => (info.scalar, info.width) = (inner.scalar, inner.width),
+            Kind::Array if len == 0 => info.traits |= Traits::UNSIZED,
+            _ => {}
+        }
+        info
+    }
+
+    fn describe_struct(&self, inst: &Inst) -> TypeInfo {
+        let members = inst.args.iter().map(|&member| self.info(member));
+        let mut traits: Traits = members.clone().map(|member| member.traits).collect();
+        for annotation in self.annotations(inst.decorations) {
+            for (decoration, found) in [
+                (Decoration::Volatile, Traits::VOLATILE),
+                (Decoration::Coherent, Traits::COHERENT),
+                (Decoration::Invariant, Traits::INVARIANT),
+            ] {
+                if annotation.parameters(decoration).is_some() {
+                    traits |= found;
+                }
+            }
+        }
+        TypeInfo {
+            kind: Kind::Struct,
+            traits,
+            len: inst.args.len() as u32,
+            depth: members.map(|member| member.depth).max().unwrap_or(0) + 1,
+            ..TypeInfo::NONE
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! A SPIR-V optimizer built on an SSA IR in the style of Mesa's NIR.
+//!
+//! ```no_run
+//! use spv_nir_opt::{Level, Optimizer};
+//!
+//! let input = std::fs::read("shader.spv")?;
+//! let output = Optimizer::new().level(Level::Size).optimize_bytes(&input)?;
+//! std::fs::write("shader.opt.spv", output.to_bytes())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analysis;
+mod error;
+mod ir;
+mod lift;
+mod lower;
+mod optimizer;
+mod output;
+mod passes;
+mod pipeline;
+mod spv;
+
+pub use error::{Cause, Error};
+pub use optimizer::{Level, Optimizer};
+pub use output::{Output, Size, Warning};

@@ -1,0 +1,162 @@
+//! Gathers names and decorations by id, and puts them on the instructions that they describe.
+
+use super::symbols::Symbols;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Annotation, Flags, Globals, Inst, Op, Value};
+use crate::spv::{Instruction, Operand, decode};
+use smallvec::SmallVec;
+use spirv::Decoration;
+
+/// Decoration groups multiply, so a small file could ask for any number.
+const MAX_NOTES: usize = 1 << 24;
+
+/// One name or decoration of an id.
+#[derive(Clone, Copy)]
+pub struct Note {
+    instruction: u32,
+    /// The member that `OpGroupMemberDecorate` applies it to.
+    member: Option<u32>,
+    /// The id's previous note, counted from one.
+    previous: u32,
+}
+
+impl Symbols<'_> {
+    /// Files a naming or decorating instruction under its targets.
+    pub fn note(&mut self, index: usize) -> Result {
+        let source = self.binary.instruction(index);
+        decode(source.op, source.operands, |operand| match operand {
+            Operand::Id(id) => self.get(id).map(drop),
+            _ => Ok(()),
+        })?;
+        match (source.op, source.operands) {
+            (Op::GroupDecorate, [group, targets @ ..]) => targets
+                .iter()
+                .try_for_each(|&target| self.apply_group(*group, target, None)),
+            (Op::GroupMemberDecorate, [group, targets @ ..]) => targets
+                .chunks_exact(2)
+                .try_for_each(|pair| self.apply_group(*group, pair[0], Some(pair[1]))),
+            (_, [target, ..]) => self.add_note(*target, index as u32, None),
+            _ => Ok(()),
+        }
+    }
+
+    fn apply_group(&mut self, group: u32, target: u32, member: Option<u32>) -> Result {
+        ensure!(
+            self.definition(group)?.op == Op::DecorationGroup,
+            "id %{group} is no decoration group"
+        );
+        for note in self.notes_of(group)? {
+            if self.binary.op(note.instruction as usize) != Op::Name {
+                self.add_note(target, note.instruction, member)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_note(&mut self, target: u32, instruction: u32, member: Option<u32>) -> Result {
+        let count = self.notes.len();
+        if count == MAX_NOTES {
+            bail!(Limit, "there are more than {MAX_NOTES} decorations");
+        }
+        let previous = std::mem::replace(&mut self.get(target)?.notes, count as u32 + 1);
+        self.notes.push(Note {
+            instruction,
+            member,
+            previous,
+        });
+        Ok(())
+    }
+
+    fn notes_of(&mut self, id: u32) -> Result<SmallVec<[Note; 8]>> {
+        let last = self.get(id)?.notes;
+        let note = |number: u32| Some(self.notes[number.checked_sub(1)? as usize]);
+        let mut notes: SmallVec<_> =
+            std::iter::successors(note(last), |n| note(n.previous)).collect();
+        notes.reverse();
+        Ok(notes)
+    }
+
+    /// Gives `inst` the name, flags and decorations of `id`.
+    #[inline]
+    pub fn annotate(&mut self, globals: &mut Globals, id: u32, inst: &mut Inst) -> Result {
+        match self.get(id)?.notes {
+            0 => Ok(()),
+            _ => self.apply_notes(globals, id, inst),
+        }
+    }
+
+    fn apply_notes(&mut self, globals: &mut Globals, id: u32, inst: &mut Inst) -> Result {
+        let mut annotations: SmallVec<[Annotation; 8]> = SmallVec::new();
+        let mut has_group = false;
+        for note in self.notes_of(id)? {
+            let source = self.binary.instruction(note.instruction as usize);
+            let flag = flag_for(source).filter(|_| note.member.is_none());
+            if source.op == Op::Name {
+                inst.name = globals.add_text(&source.operands[1..]);
+            } else if let Some(flag) = flag {
+                inst.flags |= flag;
+            } else {
+                let annotation = self.annotation(globals, source, note.member)?;
+                let flags = annotation.memory_flags();
+                globals.target.has_volatile |= flags.contains(Flags::VOLATILE);
+                globals.target.has_coherent |= flags.contains(Flags::COHERENT);
+                match annotation.member() {
+                    Some(member) => ensure!(
+                        inst.op == Op::TypeStruct && (member as usize) < inst.args.len(),
+                        "member {member} is named or decorated, but does not exist"
+                    ),
+                    None => inst.flags |= flags,
+                }
+                // A group may repeat a decoration, which on its own may not be repeated.
+                has_group |= source.operands[0] != id;
+                if !has_group || !annotations.contains(&annotation) {
+                    annotations.push(annotation);
+                }
+            }
+        }
+        inst.decorations = globals.intern_decorations(&annotations);
+        Ok(())
+    }
+
+    fn annotation(
+        &mut self,
+        globals: &mut Globals,
+        source: Instruction,
+        member: Option<u32>,
+    ) -> Result<Annotation> {
+        let mut annotation = Annotation {
+            op: source.op,
+            args: SmallVec::new(),
+        };
+        if let Some(member) = member {
+            annotation.args.push(Value::literal(member));
+            annotation.op = match source.op {
+                Op::Decorate => Op::MemberDecorate,
+                Op::DecorateString => Op::MemberDecorateString,
+                op => bail!(Invalid, "a group applies {op:?} to a member"),
+            };
+        }
+        let mut is_target = true;
+        decode(source.op, source.operands, |operand| {
+            if !std::mem::take(&mut is_target) {
+                annotation.args.push(match operand {
+                    Operand::Id(id) => self.forward(globals, id)?,
+                    Operand::Literal(word) => globals.word(word),
+                    Operand::String(words) => globals.add_text(words),
+                });
+            }
+            Ok(())
+        })?;
+        Ok(annotation)
+    }
+}
+
+/// The flag that stands in for a decoration.
+fn flag_for(source: Instruction) -> Option<Flags> {
+    match (source.op, Decoration::from_u32(*source.operands.get(1)?)?) {
+        (Op::Decorate, Decoration::RelaxedPrecision) => Some(Flags::RELAXED),
+        (Op::Decorate, Decoration::NoContraction) => Some(Flags::NO_CONTRACTION),
+        (Op::Decorate, Decoration::NonUniform) => Some(Flags::NON_UNIFORM),
+        _ => None,
+    }
+}

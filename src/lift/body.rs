@@ -1,0 +1,317 @@
+//! Lifts the instructions in a function's blocks.
+
+use super::escapes::Nesting;
+use super::lines::Lines;
+use super::preamble::is_preamble;
+use super::symbols::{Symbols, decode_inst};
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Builder, Class, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
+use crate::spv::{Defines, ExtSet, Instruction, Operand, debug};
+use spirv::MemoryAccess;
+use std::ops::Range;
+
+pub struct BodyLifter<'a, 'm> {
+    pub symbols: &'m mut Symbols<'a>,
+    pub b: Builder<'m>,
+    pub lines: Lines,
+    pub nesting: Nesting,
+    /// The function's instructions in the input.
+    pub range: Range<usize>,
+}
+
+impl<'a, 'm> BodyLifter<'a, 'm> {
+    pub fn new(
+        symbols: &'m mut Symbols<'a>,
+        b: Builder<'m>,
+        range: Range<usize>,
+        lines: Lines,
+    ) -> Self {
+        Self {
+            symbols,
+            b,
+            lines,
+            nesting: Nesting::default(),
+            range,
+        }
+    }
+
+    /// Runs `lift` on each instruction in `range` that does not just set the location.
+    #[inline]
+    pub fn each(
+        &mut self,
+        range: Range<usize>,
+        mut lift: impl FnMut(&mut Self, Instruction<'a>) -> Result,
+    ) -> Result {
+        let binary = self.symbols.binary;
+        for index in range {
+            let source = binary.instruction(index);
+            let lifted = match self.lines.track(self.symbols, self.b.globals, source) {
+                Ok(false) => {
+                    self.b.loc = self.lines.loc(self.b.globals);
+                    lift(self, source)
+                }
+                tracked => tracked.map(drop),
+            };
+            lifted.map_err(|error| binary.blame(index, error))?;
+        }
+        Ok(())
+    }
+
+    pub fn parameters(&mut self, range: Range<usize>) -> Result {
+        self.each(range, |this, source| {
+            ensure!(
+                source.op == Op::FunctionParameter,
+                "the instruction is outside any block"
+            );
+            let inst = this.translate(source, Self::value)?;
+            let param = this.b.func.add(inst);
+            this.b.func.params.push(param);
+            this.bind(source.id, param)
+        })?;
+        let code = self.b.code();
+        let expected = &code.inst(code.inst(code.func.handle).args[1]).args[1..];
+        let found = code.func.params.iter().map(|&param| code.ty(param));
+        ensure!(
+            found.eq(expected.iter().copied()),
+            "the parameters do not fit the function's type"
+        );
+        Ok(())
+    }
+
+    /// Makes `id` stand for `value` from here on.
+    #[inline]
+    pub fn bind(&mut self, id: u32, value: Value) -> Result {
+        let symbol = self.symbols.get(id)?;
+        symbol.value = value;
+        symbol.arm = self.nesting.arm;
+        symbol.time = self.b.func.value_count() as u32;
+        Ok(())
+    }
+
+    /// The instruction with its operands, name and decorations. `resolve` looks up the ids.
+    #[inline]
+    pub fn translate(
+        &mut self,
+        mut source: Instruction,
+        mut resolve: impl FnMut(&mut Self, u32) -> Result<Value>,
+    ) -> Result<Inst> {
+        let mut inst = Inst::new(
+            source.op,
+            self.symbols.result_type(self.b.globals, source)?,
+            &[],
+        );
+        let mut set = self.symbols.ext_set(self.b.globals, source)?;
+        if set == Some(ExtSet::Glsl) {
+            let Some(op) = Op::from_glsl(source.operands[1]) else {
+                bail!(
+                    Invalid,
+                    "GLSL.std.450 has no instruction {}",
+                    source.operands[1]
+                );
+            };
+            (inst.op, source.op, source.operands, set) = (op, op, &source.operands[2..], None);
+        }
+        decode_inst(source, set, |operand| {
+            let arg = match operand {
+                Operand::Id(id) => resolve(self, id)?,
+                Operand::Literal(word) => self.b.globals.word(word),
+                Operand::String(words) => self.b.globals.add_text(words),
+            };
+            inst.args.push(arg);
+            Ok(())
+        })?;
+        if source.id != 0 {
+            self.symbols
+                .annotate(self.b.globals, source.id, &mut inst)?;
+        }
+        Ok(inst)
+    }
+
+    /// Lifts any instruction but a phi or a branch.
+    pub fn instruction(&mut self, source: Instruction) -> Result {
+        match source.op {
+            Op::Nop => return Ok(()),
+            Op::Undef => return self.symbols.declare(self.b.globals, source).map(drop),
+            Op::ExtInst
+                if self
+                    .symbols
+                    .ext_set(self.b.globals, source)?
+                    .is_some_and(ExtSet::is_debug_info) =>
+            {
+                return self.debug_instruction(source);
+            }
+            op => ensure!(belongs_in_block(op), "the instruction does not belong here"),
+        }
+        let inst = self.translate(source, Self::value)?;
+        let value = self.place(inst)?;
+        if source.id != 0 {
+            self.bind(source.id, value)?;
+        }
+        Ok(())
+    }
+
+    /// Puts a translated instruction into the current arm, in the form that the IR has for it.
+    #[inline]
+    pub fn place(&mut self, mut inst: Inst) -> Result<Value> {
+        Ok(match inst.op {
+            Op::Variable | Op::UntypedVariableKHR => self.variable(inst)?,
+            Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst)?,
+            Op::CopyMemory if self.is_plain_copy(&inst) => {
+                let value = self.b.load(inst.args[1]);
+                self.b.store(inst.args[0], value)
+            }
+            Op::Load | Op::Store => {
+                if inst.op == Op::Store {
+                    inst.args.insert(2, Inst::WHOLE);
+                }
+                inst.flags |= access_flags(&inst);
+                self.insert(inst)?
+            }
+            // Interning can make two types one.
+            Op::CopyLogical if self.b.ty(inst.args[0]) == inst.ty => self.insert(Inst {
+                op: Op::CopyObject,
+                ..inst
+            })?,
+            _ => self.insert(inst)?,
+        })
+    }
+
+    #[inline]
+    pub fn check(&self, inst: &Inst) -> Result {
+        typecheck(self.b.code(), inst).or_else(|fault| bail!(Invalid, "{fault}"))
+    }
+
+    #[inline]
+    fn insert(&mut self, inst: Inst) -> Result<Value> {
+        self.check(&inst)?;
+        Ok(self.b.insert(inst))
+    }
+
+    /// An initializer becomes a store, so that it runs again when the function is inlined.
+    fn variable(&mut self, mut inst: Inst) -> Result<Value> {
+        self.check(&inst)?;
+        ensure!(
+            self.b.globals.info(inst.ty).class == Class::FUNCTION,
+            "a local variable must have the Function storage class"
+        );
+        ensure!(
+            self.nesting.arm == Label::BODY,
+            "a variable must be in the function's first block"
+        );
+        let initializer = inst
+            .args
+            .get(if inst.op == Op::Variable { 1 } else { 2 })
+            .copied();
+        inst.args
+            .truncate(inst.args.len() - usize::from(initializer.is_some()));
+        ensure!(
+            inst.args.iter().all(|arg| !arg.is_local()),
+            "the variable's type is no type"
+        );
+        let variable = self.b.create(inst);
+        self.b.func.variables.push(variable);
+        if let Some(initializer) = initializer {
+            self.insert(Inst::new(
+                Op::Store,
+                Value::NONE,
+                &[variable, initializer, Inst::WHOLE],
+            ))?;
+        }
+        Ok(variable)
+    }
+
+    fn access_chain(&mut self, inst: Inst) -> Result<Value> {
+        let mut pointer = inst.args[0];
+        if inst.args.len() == 1 {
+            let is_copy = self.b.ty(pointer) == inst.ty;
+            let op = if is_copy {
+                Op::CopyObject
+            } else {
+                Op::InBoundsAccessChain
+            };
+            return self.insert(Inst { op, ..inst });
+        }
+        let mut flags = inst.flags;
+        flags.set(Flags::IN_BOUNDS, inst.op == Op::InBoundsAccessChain);
+        ensure!(
+            self.b.info(pointer).kind == Kind::Pointer,
+            "the base is no pointer"
+        );
+        for (&index, remaining) in inst.args[1..].iter().zip((0..inst.args.len() - 1).rev()) {
+            let Some(step) = self.b.deref(pointer, index) else {
+                bail!(Invalid, "an index selects nothing");
+            };
+            let deref = &mut self.b.func[step];
+            deref.flags |= flags;
+            if remaining == 0 {
+                (deref.ty, deref.name, deref.decorations) = (inst.ty, inst.name, inst.decorations);
+            } else {
+                deref.flags -= Flags::RELAXED;
+            }
+            self.check(&self.b.func[step])?;
+            pointer = step;
+        }
+        Ok(pointer)
+    }
+
+    /// Whether an `OpCopyMemory` can be a load and a store.
+    fn is_plain_copy(&self, inst: &Inst) -> bool {
+        let (target, source) = (self.b.info(inst.args[0]), self.b.info(inst.args[1]));
+        let pointee = self.b.globals.info(source.element);
+        inst.args.len() == 2
+            && (target.kind, source.kind) == (Kind::Pointer, Kind::Pointer)
+            && target.element == source.element
+            && !matches!(pointee.kind, Kind::None | Kind::Void)
+            && !pointee
+                .traits
+                .intersects(Traits::STORAGE_ONLY | Traits::UNSIZED | Traits::HANDLE)
+    }
+
+    fn debug_instruction(&mut self, source: Instruction) -> Result {
+        let op = match source.operands[1] {
+            debug::DECLARE => Op::DebugDeclare,
+            debug::VALUE => Op::DebugValue,
+            debug::FUNCTION_DEFINITION => {
+                self.b.func.debug_definition =
+                    Some(self.symbols.global_inst(self.b.globals, source, false)?);
+                return Ok(());
+            }
+            _ => return self.symbols.declare(self.b.globals, source).map(drop),
+        };
+        ensure!(
+            source.operands.len() > Inst::DEBUG_OPERAND + 1,
+            "an operand is missing"
+        );
+        let inst = self.translate(source, Self::value_if_in_scope)?;
+        if inst.args.iter().all(|arg| arg.is_some()) {
+            self.b.insert(Inst { op, ..inst });
+        }
+        Ok(())
+    }
+}
+
+pub fn belongs_in_block(op: Op) -> bool {
+    let is_constant = (Op::ConstantTrue.0..=Op::SpecConstantOp.0).contains(&op.0);
+    let is_structure = matches!(
+        op,
+        Op::Function
+            | Op::FunctionParameter
+            | Op::Phi
+            | Op::LoopMerge
+            | Op::SelectionMerge
+            | Op::TypeForwardPointer
+    );
+    !(is_constant || is_structure || is_preamble(op) || op.defines() == Some(Defines::Type))
+}
+
+fn access_flags(inst: &Inst) -> Flags {
+    let Some(mask) = inst.memory_operands().first() else {
+        return Flags::empty();
+    };
+    let mask = MemoryAccess::from_bits_retain(mask.number());
+    let hints = MemoryAccess::VOLATILE | MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
+    let mut flags = Flags::empty();
+    flags.set(Flags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
+    flags.set(Flags::COHERENT, !hints.contains(mask));
+    flags
+}

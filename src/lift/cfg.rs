@@ -1,0 +1,287 @@
+//! The blocks of a function in the input, their edges and their dominators.
+
+use super::symbols::Symbols;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Effect, Globals, Op, Value};
+use crate::spv::{Instruction, Operand, decode};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+pub type BlockIndex = usize;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Header {
+    None,
+    Selection {
+        merge: BlockIndex,
+    },
+    Loop {
+        merge: BlockIndex,
+        continuing: BlockIndex,
+    },
+}
+
+pub struct Block {
+    pub label: u32,
+    /// From after the label up to the merge instruction or terminator.
+    pub body: Range<usize>,
+    /// Where the run of phis at the top of `body` ends.
+    pub phis_end: usize,
+    pub terminator: usize,
+    pub header: Header,
+    /// One for each label that the terminator names, in order.
+    pub successors: SmallVec<[u32; 4]>,
+    /// Distinct, and only those that are reachable and come earlier.
+    pub predecessors: SmallVec<[u32; 4]>,
+    /// The position in reverse postorder, counted from one; zero if unreachable.
+    pub rank: u32,
+    pub dominator: BlockIndex,
+    /// Blocks that this one dominates, where paths join though no merge instruction says so.
+    /// The last to run comes first.
+    pub joins: SmallVec<[u32; 4]>,
+}
+
+pub struct Cfg {
+    pub blocks: Vec<Block>,
+}
+
+impl Cfg {
+    pub fn new(symbols: &mut Symbols, globals: &Globals, range: Range<usize>) -> Result<Self> {
+        let mut cfg = Self { blocks: Vec::new() };
+        let binary = symbols.binary;
+        let mut index = range.start;
+        while index < range.end {
+            index = match binary.op(index) {
+                Op::Line | Op::NoLine => index + 1,
+                _ => cfg
+                    .add_block(symbols, index..range.end)
+                    .map_err(|error| binary.blame(index, error))?,
+            };
+        }
+        for block in &mut cfg.blocks {
+            let terminator = block.terminator;
+            link(block, symbols, globals, &range)
+                .map_err(|error| binary.blame(terminator, error))?;
+        }
+        if !cfg.blocks.is_empty() {
+            let order = cfg.reverse_postorder();
+            cfg.find_dominators(&order);
+            cfg.find_joins(symbols, &order);
+        }
+        Ok(cfg)
+    }
+
+    /// Adds the block that `rest` starts with, and returns where it ends.
+    fn add_block(&mut self, symbols: &mut Symbols, rest: Range<usize>) -> Result<usize> {
+        let binary = symbols.binary;
+        let label = binary.instruction(rest.start);
+        ensure!(
+            label.op == Op::Label && label.operands.is_empty(),
+            "the instruction is outside any block"
+        );
+        let start = rest.start + 1;
+        let mut phis_end = start;
+        for index in start..rest.end {
+            match binary.op(index) {
+                Op::Phi => phis_end = index + 1,
+                Op::Label => break,
+                op if op.effect() == Effect::Terminator
+                    || matches!(op, Op::Branch | Op::BranchConditional | Op::Switch) =>
+                {
+                    let has_merge =
+                        matches!(binary.op(index - 1), Op::LoopMerge | Op::SelectionMerge);
+                    symbols.get(label.id)?.value = Value::literal(self.blocks.len() as u32);
+                    self.blocks.push(Block {
+                        label: label.id,
+                        body: start..index - usize::from(has_merge),
+                        phis_end,
+                        terminator: index,
+                        header: Header::None,
+                        successors: SmallVec::new(),
+                        predecessors: SmallVec::new(),
+                        rank: 0,
+                        dominator: 0,
+                        joins: SmallVec::new(),
+                    });
+                    return Ok(index + 1);
+                }
+                _ => {}
+            }
+        }
+        bail!(Invalid, "the block has no terminator")
+    }
+
+    fn reverse_postorder(&mut self) -> Vec<BlockIndex> {
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let mut stack = vec![(0, 0)];
+        self.blocks[0].rank = 1;
+        while let Some((block, visited)) = stack.last_mut() {
+            if let Some(&next) = self.blocks[*block].successors.get(*visited) {
+                *visited += 1;
+                if std::mem::replace(&mut self.blocks[next as usize].rank, 1) == 0 {
+                    stack.push((next as usize, 0));
+                }
+            } else {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+        order.reverse();
+        for (&block, rank) in order.iter().zip(1..) {
+            self.blocks[block].rank = rank;
+        }
+        order
+    }
+
+    /// One sweep is enough, since the back edges of structured loops change nothing.
+    fn find_dominators(&mut self, order: &[BlockIndex]) {
+        for &block in order {
+            // The latest predecessor is the deepest, so starting there walks each path once.
+            let predecessors = self.blocks[block].predecessors.iter().rev();
+            let common = predecessors
+                .map(|&p| p as usize)
+                .reduce(|a, b| self.common_dominator(a, b));
+            self.blocks[block].dominator = common.unwrap_or(0);
+            for index in 0..self.blocks[block].successors.len() {
+                let (rank, successor) = (
+                    self.blocks[block].rank,
+                    self.blocks[block].successors[index],
+                );
+                let successor = &mut self.blocks[successor as usize];
+                if successor.rank > rank && successor.predecessors.last() != Some(&(block as u32)) {
+                    successor.predecessors.push(block as u32);
+                }
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: BlockIndex, mut b: BlockIndex) -> BlockIndex {
+        while a != b {
+            match self.blocks[a].rank > self.blocks[b].rank {
+                true => a = self.blocks[a].dominator,
+                false => b = self.blocks[b].dominator,
+            }
+        }
+        a
+    }
+
+    fn find_joins(&mut self, symbols: &Symbols, order: &[BlockIndex]) {
+        let mut announced = vec![false; self.blocks.len()];
+        for &index in order {
+            let block = &self.blocks[index];
+            match block.header {
+                Header::None => {}
+                Header::Selection { merge } => announced[merge] = true,
+                Header::Loop { merge, continuing } => {
+                    announced[merge] = true;
+                    announced[continuing] |= continuing != index;
+                }
+            }
+            if symbols.binary.op(block.terminator) == Op::Switch {
+                for &case in &block.successors {
+                    announced[case as usize] |= self.blocks[case as usize].dominator == index;
+                }
+            }
+        }
+        for &index in order.iter().rev() {
+            if self.blocks[index].predecessors.len() > 1 && !announced[index] {
+                let dominator = self.blocks[index].dominator;
+                self.blocks[dominator].joins.push(index as u32);
+            }
+        }
+    }
+
+    /// Whether control flow is not all announced by merge instructions, as only a kernel's may be.
+    pub fn lacks_merges(&self) -> bool {
+        let reachable = || self.blocks.iter().filter(|block| block.rank != 0);
+        let successors = |block: &'_ Block| {
+            block
+                .successors
+                .clone()
+                .into_iter()
+                .map(|s| &self.blocks[s as usize])
+        };
+        let has_bare_loop = reachable().any(|block| {
+            successors(block)
+                .any(|to| to.rank <= block.rank && !matches!(to.header, Header::Loop { .. }))
+        });
+        let branches = reachable().any(|block| block.successors.len() > 1);
+        let has_joins = reachable().any(|block| !block.joins.is_empty());
+        has_bare_loop
+            || has_joins
+            || branches && reachable().all(|block| block.header == Header::None)
+    }
+}
+
+/// The default's label, and each case's literal and label.
+pub fn switch_targets<'a>(
+    symbols: &mut Symbols,
+    globals: &Globals,
+    source: Instruction<'a>,
+) -> Result<(u32, impl Iterator<Item = (&'a [u32], u32)> + use<'a>)> {
+    let [selector, default, ref cases @ ..] = *source.operands else {
+        bail!(Invalid, "an operand is missing");
+    };
+    let selector = symbols.definition(selector)?;
+    let ty = symbols.result_type(globals, selector)?;
+    let words = if globals.info(ty).width > 32 { 2 } else { 1 };
+    ensure!(cases.len() % (words + 1) == 0, "a case lacks its label");
+    Ok((
+        default,
+        cases
+            .chunks_exact(words + 1)
+            .map(move |case| (&case[..words], case[words])),
+    ))
+}
+
+/// Reads the block's merge instruction and terminator.
+fn link(
+    block: &mut Block,
+    symbols: &mut Symbols,
+    globals: &Globals,
+    function: &Range<usize>,
+) -> Result {
+    let binary = symbols.binary;
+    let block_of = |symbols: &mut Symbols, id: u32| {
+        let symbol = symbols.get(id)?;
+        match symbol.value.as_literal() {
+            Some(0) => bail!(Invalid, "the first block cannot be a target"),
+            Some(block) if function.contains(&(symbol.definition as usize)) => Ok(block),
+            _ => bail!(Invalid, "id %{id} is no label of this function"),
+        }
+    };
+    let source = binary.instruction(block.terminator);
+    match (source.op, source.operands) {
+        (Op::Branch, &[target]) => block.successors.push(block_of(symbols, target)?),
+        (Op::BranchConditional, &([_, a, b] | [_, a, b, _, _])) => {
+            block
+                .successors
+                .extend([block_of(symbols, a)?, block_of(symbols, b)?]);
+        }
+        (Op::Branch | Op::BranchConditional, _) => {
+            bail!(Invalid, "the number of operands is wrong")
+        }
+        (Op::Switch, _) => {
+            let (default, cases) = switch_targets(symbols, globals, source)?;
+            for label in [default].into_iter().chain(cases.map(|(_, label)| label)) {
+                block.successors.push(block_of(symbols, label)?);
+            }
+        }
+        _ => {}
+    }
+    if block.body.end == block.terminator {
+        return Ok(());
+    }
+    let announcement = binary.instruction(block.body.end);
+    decode(announcement.op, announcement.operands, |_: Operand| Ok(()))?;
+    let merge = block_of(symbols, announcement.operands[0])? as usize;
+    block.header = match (announcement.op, source.op) {
+        (Op::SelectionMerge, Op::BranchConditional | Op::Switch) => Header::Selection { merge },
+        (Op::LoopMerge, Op::Branch | Op::BranchConditional) => {
+            let continuing = block_of(symbols, announcement.operands[1])? as usize;
+            Header::Loop { merge, continuing }
+        }
+        (op, _) => bail!(Invalid, "this cannot follow {op:?}"),
+    };
+    Ok(())
+}

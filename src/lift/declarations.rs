@@ -1,0 +1,243 @@
+//! Types, constants and global variables.
+
+use super::Lifter;
+use super::lines::Lines;
+use super::preamble::is_preamble;
+use super::symbols::Symbols;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{
+    Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Scalar, TypeInfo, Value, typecheck,
+};
+use crate::spv::{Defines, Instruction};
+use spirv::{BuiltIn, Decoration};
+
+/// SPIR-V's universal limit on nested structs is 255.
+const MAX_TYPE_DEPTH: u32 = 512;
+
+impl Lifter<'_> {
+    /// Lifts the declarations from `start` on, and returns where they end.
+    pub(super) fn declarations(&mut self, start: usize) -> Result<usize> {
+        let is_function = |&index: &usize| self.binary.op(index) == Op::Function;
+        let mut end = (start..self.binary.len())
+            .find(is_function)
+            .unwrap_or(self.binary.len());
+        // The line of the first function comes before it.
+        while end > start && self.binary.op(end - 1) == Op::Line {
+            end -= 1;
+        }
+        let mut lines = Lines::default();
+        for index in start..end {
+            self.declaration(index, &mut lines)
+                .map_err(|error| self.binary.blame(index, error))?;
+        }
+        Ok(end)
+    }
+
+    fn declaration(&mut self, index: usize, lines: &mut Lines) -> Result {
+        let source = self.binary.instruction(index);
+        let globals = &mut self.module.globals;
+        if lines.track(&mut self.symbols, globals, source)? {
+            return Ok(());
+        }
+        if source.op == Op::TypeForwardPointer {
+            return self.symbols.forward_pointer(globals, source);
+        }
+        let global = self.symbols.declare(globals, source)?;
+        if source.op == Op::Variable {
+            globals[global].loc = lines.loc(globals);
+        }
+        self.module.kept.push(global);
+        Ok(())
+    }
+}
+
+impl Symbols<'_> {
+    fn forward_pointer(&mut self, globals: &mut Globals, source: Instruction) -> Result {
+        let inst = self.global_inst(globals, source, true)?;
+        let (pointer, class) = (inst.args[0], source.operands[1]);
+        let definition = self.definition(source.operands[0])?;
+        let fits = match (definition.op, definition.operands) {
+            (Op::TypePointer, &[own, pointee]) => {
+                own == class && self.definition(pointee)?.op == Op::TypeStruct
+            }
+            (Op::TypeUntypedPointerKHR, &[own]) => own == class,
+            _ => false,
+        };
+        ensure!(
+            fits,
+            "id %{} is no pointer to a struct in that storage class",
+            source.operands[0]
+        );
+        if globals[pointer].op == Op::Forward {
+            globals.set_data(
+                pointer,
+                Data::Type(TypeInfo::pointer(Class(class), Value::NONE)),
+            );
+            globals.declare(inst);
+        }
+        Ok(())
+    }
+
+    /// Lifts one declaration.
+    pub fn declare(&mut self, globals: &mut Globals, source: Instruction) -> Result<Value> {
+        let set = self.ext_set(globals, source)?;
+        ensure!(
+            may_be_global(source.op),
+            "the instruction does not belong among the declarations"
+        );
+        let mut inst = self.global_inst(globals, source, set.is_some())?;
+        self.annotate(globals, source.id, &mut inst)?;
+        check_declaration(globals, &inst)?;
+        let promised = self.get(source.id)?.value.some();
+        let global = match inst.op {
+            Op::Constant | Op::ConstantTrue | Op::ConstantFalse => {
+                declare_scalar(globals, inst, source.operands, promised)
+            }
+            _ if has_identity(&inst) => declare_distinct(globals, inst, promised),
+            _ => {
+                // Precision and uniformity mean nothing on something that all its users share.
+                inst.flags = Flags::empty();
+                let global = globals.intern_with(inst.clone(), |globals, inst| {
+                    declare_distinct(globals, inst, promised)
+                });
+                match promised {
+                    Some(promised) if promised != global => {
+                        declare_distinct(globals, inst, Some(promised))
+                    }
+                    _ => global,
+                }
+            }
+        };
+        if globals.info(global).depth > MAX_TYPE_DEPTH {
+            bail!(Limit, "types nest more than {MAX_TYPE_DEPTH} deep");
+        }
+        if source.op == Op::Variable {
+            let flags = variable_flags(globals, global);
+            globals[global].flags |= flags;
+            globals.target.awaits_exact_marks |= globals.is_invariant_output(global);
+        }
+        self.get(source.id)?.value = global;
+        Ok(global)
+    }
+}
+
+fn may_be_global(op: Op) -> bool {
+    let is_code = op.effect() != Effect::Unknown && op != Op::Undef
+        || matches!(op, Op::Label | Op::FunctionParameter | Op::FunctionCall);
+    op.defines() != Some(Defines::Nothing) && !is_code && !is_preamble(op)
+}
+
+/// Whether an equal declaration is still something else.
+fn has_identity(inst: &Inst) -> bool {
+    match inst.op {
+        Op::TypeStruct | Op::TypeOpaque => true,
+        Op::ConstantComposite | Op::ConstantNull | Op::Undef => false,
+        op => op.defines() != Some(Defines::Type),
+    }
+}
+
+pub fn declare_distinct(globals: &mut Globals, inst: Inst, promised: Option<Value>) -> Value {
+    let global = promised.unwrap_or_else(|| globals.add(Inst::default(), Data::None));
+    globals.define(global, inst);
+    global
+}
+
+fn declare_scalar(
+    globals: &mut Globals,
+    mut inst: Inst,
+    words: &[u32],
+    promised: Option<Value>,
+) -> Value {
+    let bits = match *words {
+        [low, high, ..] => u64::from(high) << 32 | u64::from(low),
+        [word] => u64::from(word & u32::MAX >> 32u8.saturating_sub(globals.info(inst.ty).width)),
+        [] => (inst.op == Op::ConstantTrue).into(),
+    };
+    if promised.is_none() && inst.decorations.is_empty() {
+        let constant = globals.scalar(inst.ty, bits);
+        globals[constant].name = globals[constant].name.some().unwrap_or(inst.name);
+        return constant;
+    }
+    inst.op = Op::Constant;
+    inst.args.clear();
+    let constant = declare_distinct(globals, inst, promised);
+    globals.set_data(constant, Data::Bits(bits));
+    constant
+}
+
+fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
+    let result = globals.info(inst.ty);
+    let operand = |index: usize| globals.info(inst.args[index]);
+    let word = |index: usize| globals.as_word(inst.args[index]).unwrap_or_default();
+    let is_data = |info: &TypeInfo| !matches!(info.kind, Kind::None | Kind::Void);
+    let holds = match inst.op {
+        Op::TypeInt => (1..=64).contains(&word(0)) && word(1) <= 1,
+        Op::TypeFloat => (1..=64).contains(&word(0)),
+        Op::TypeVector => {
+            matches!(operand(0).kind, Kind::Scalar | Kind::Pointer)
+                && matches!(word(1), 2..=4 | 8 | 16)
+        }
+        Op::TypeMatrix => operand(0).kind == Kind::Vector && (2..=4).contains(&word(1)),
+        Op::TypeArray => {
+            let length = globals.info(globals[inst.args[1]].ty);
+            is_data(operand(0))
+                && length.is_int()
+                && length.len == 1
+                && globals.bits(inst.args[1]) != Some(0)
+        }
+        Op::TypeRuntimeArray
+        | Op::TypeSampledImage
+        | Op::TypeCooperativeMatrixKHR
+        | Op::TypeCooperativeMatrixNV
+        | Op::TypeVectorIdEXT
+        | Op::TypeNodePayloadArrayAMDX => is_data(operand(0)),
+        Op::TypeStruct => (0..inst.args.len()).all(|member| is_data(operand(member))),
+        Op::TypeImage => matches!(operand(0).kind, Kind::Scalar | Kind::Void),
+        Op::TypePointer => operand(1).kind != Kind::None,
+        Op::TypeFunction => (0..inst.args.len()).all(|index| operand(index).kind != Kind::None),
+        Op::Constant | Op::SpecConstant => {
+            let words = usize::from(result.width).div_ceil(32);
+            result.kind == Kind::Scalar && result.scalar != Scalar::Bool && inst.args.len() == words
+        }
+        Op::ConstantTrue | Op::ConstantFalse | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+            result.kind == Kind::Scalar && result.scalar == Scalar::Bool
+        }
+        Op::ConstantComposite | Op::SpecConstantComposite => inst
+            .args
+            .iter()
+            .all(|&part| !matches!(globals[part].op, Op::Function | Op::Forward)),
+        Op::ConstantNull | Op::Undef => is_data(result),
+        Op::Variable => result.class != Class::FUNCTION,
+        _ => true,
+    };
+    ensure!(holds, "the operands do not make a valid declaration");
+    typecheck(globals.code(), inst).or_else(|fault| bail!(Invalid, "{fault}"))
+}
+
+fn variable_flags(globals: &Globals, variable: Value) -> Flags {
+    let pointer = globals.info(globals[variable].ty);
+    let mut block = pointer.element;
+    while globals.info(block).kind == Kind::Array {
+        block = globals.info(block).element;
+    }
+    match (pointer.class, globals.built_in(variable)) {
+        // These change while the shader runs.
+        (_, Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR)) => Flags::COHERENT,
+        // Using any of these turns on sample shading.
+        (_, Some(BuiltIn::SampleId | BuiltIn::SamplePosition)) => Flags::READ_ONLY | Flags::PINNED,
+        (Class::INPUT, _)
+            if [variable, block]
+                .iter()
+                .any(|&v| globals.is_decorated(v, Decoration::Sample)) =>
+        {
+            Flags::READ_ONLY | Flags::PINNED
+        }
+        (Class::UNIFORM, _) if globals.is_decorated(block, Decoration::BufferBlock) => {
+            Flags::empty()
+        }
+        (Class::INPUT | Class::UNIFORM | Class::UNIFORM_CONSTANT | Class::PUSH_CONSTANT, _) => {
+            Flags::READ_ONLY
+        }
+        _ => Flags::empty(),
+    }
+}

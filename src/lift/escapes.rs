@@ -1,0 +1,140 @@
+//! Brings a value out of the construct that defines it.
+//!
+//! SPIR-V lets a value be used wherever its definition dominates. In the IR it is only visible in
+//! its own arm, so it leaves through a phi at each construct's end. That also checks dominance: it
+//! works exactly when every jump to that end sees the value.
+
+use super::body::BodyLifter;
+use super::symbols::Symbol;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Class, Flags, Inst, Label, LabelMap, Op, Traits, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// How many instructions may be repeated to rebuild one pointer or image.
+const MAX_REBUILT: u32 = 256;
+
+/// The tree so far. Time is the number of values in the function.
+#[derive(Default)]
+pub struct Nesting {
+    /// The arm under construction.
+    pub arm: Label,
+    pub nodes: LabelMap<Node>,
+    phis: FxHashMap<(Value, Label), Value>,
+}
+
+/// An arm or a construct.
+#[derive(Clone, Default)]
+pub struct Node {
+    /// The construct of an arm, or the arm of a construct.
+    pub parent: Label,
+    pub closed_at: Option<u32>,
+    pub jumps: SmallVec<[Value; 4]>,
+    /// Whether some jump here comes from inside another construct.
+    pub has_deep_jump: bool,
+}
+
+impl Nesting {
+    fn is_open(&self, label: Label, time: u32) -> bool {
+        self.nodes[label]
+            .closed_at
+            .is_none_or(|closed_at| time < closed_at)
+    }
+}
+
+impl BodyLifter<'_, '_> {
+    /// What `id` is called at the current position.
+    #[inline]
+    pub fn value(&mut self, id: u32) -> Result<Value> {
+        let value = self.value_if_in_scope(id)?;
+        if value.is_some() {
+            Ok(value)
+        } else {
+            self.escaped_value(id, &mut { MAX_REBUILT })
+        }
+    }
+
+    /// Like `value`, but gives `Value::NONE` rather than add code.
+    #[inline]
+    pub fn value_if_in_scope(&mut self, id: u32) -> Result<Value> {
+        let symbol = self.symbols.get(id)?;
+        let in_scope = symbol.value.is_global()
+            || symbol.value.is_local()
+                && self.range.contains(&(symbol.definition as usize))
+                && self.nesting.nodes[symbol.arm].closed_at.is_none();
+        Ok(if in_scope { symbol.value } else { Value::NONE })
+    }
+
+    fn escaped_value(&mut self, id: u32, budget: &mut u32) -> Result<Value> {
+        let symbol = *self.symbols.get(id)?;
+        let is_ours = symbol.value.is_local() && self.range.contains(&(symbol.definition as usize));
+        ensure!(is_ours, "id %{id} is not a value that is available here");
+        if *budget > 0 && self.is_rebuildable(symbol.value) {
+            *budget -= 1;
+            return self.rebuild(id, budget);
+        }
+        match self.seen_at(symbol, self.b.func.value_count() as u32) {
+            Some(value) => Ok(value),
+            None => bail!(
+                Invalid,
+                "the definition of %{id} does not dominate this use"
+            ),
+        }
+    }
+
+    /// Pointers and images may not pass through a phi, so they are computed again.
+    fn is_rebuildable(&self, value: Value) -> bool {
+        let inst = &self.b.func[value];
+        let is_handle = self.b.info(value).traits.contains(Traits::HANDLE);
+        match inst.op {
+            Op::Load => is_handle && self.b.info(inst.args[0]).class == Class::UNIFORM_CONSTANT,
+            Op::Phi | Op::Select => false,
+            op => is_handle && op.effect().is_repeatable(),
+        }
+    }
+
+    /// Lifts the definition of `id` once more, here.
+    fn rebuild(&mut self, id: u32, budget: &mut u32) -> Result<Value> {
+        let source = self.symbols.definition(id)?;
+        if source.op == Op::Phi {
+            *budget = 0;
+            return self.escaped_value(id, budget);
+        }
+        let inst = self.translate(source, |this, id| {
+            match this.value_if_in_scope(id)?.some() {
+                Some(value) => Ok(value),
+                None => this.escaped_value(id, budget),
+            }
+        })?;
+        self.place(inst)
+    }
+
+    fn seen_at(&mut self, symbol: Symbol, time: u32) -> Option<Value> {
+        let nesting = &self.nesting;
+        if time < symbol.time {
+            return None;
+        }
+        if nesting.is_open(symbol.arm, time) {
+            return Some(symbol.value);
+        }
+        let mut construct = nesting.nodes[symbol.arm].parent;
+        while !nesting.is_open(nesting.nodes[construct].parent, time) {
+            construct = nesting.nodes[nesting.nodes[construct].parent].parent;
+        }
+        if nesting.is_open(construct, time) {
+            return None;
+        }
+        if let Some(&phi) = nesting.phis.get(&(symbol.value, construct)) {
+            return Some(phi);
+        }
+        for jump in nesting.nodes[construct].jumps.clone() {
+            let arg = self.seen_at(symbol, jump.index() as u32)?;
+            self.b.func[jump].args.push(arg);
+        }
+        let Inst { ty, flags, .. } = self.b.func[symbol.value];
+        let phi = self.b.phi(construct, ty);
+        self.b.func[phi].flags = flags & (Flags::RELAXED | Flags::NON_UNIFORM);
+        self.nesting.phis.insert((symbol.value, construct), phi);
+        Some(phi)
+    }
+}

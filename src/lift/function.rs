@@ -1,0 +1,113 @@
+//! Finds the functions, declares them, and has their bodies lifted.
+
+use super::Lifter;
+use super::body::BodyLifter;
+use super::cfg::Cfg;
+use super::lines::Lines;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Builder, Data, Function, Inst, Op, Value};
+use std::ops::Range;
+
+/// Where a function is in the input.
+pub struct Extent {
+    /// From after `OpFunction` up to `OpFunctionEnd`.
+    body: Range<usize>,
+    lines: Lines,
+}
+
+impl Lifter<'_> {
+    /// Declares every function from `start` on, so that calls can come before their callees.
+    pub(super) fn function_headers(&mut self, start: usize) -> Result<Vec<Extent>> {
+        let mut extents = Vec::new();
+        let mut lines = Lines::default();
+        let mut index = start;
+        while index < self.binary.len() {
+            let next = self.outside_function(index, &mut lines, &mut extents);
+            index = next.map_err(|error| self.binary.blame(index, error))?;
+        }
+        Ok(extents)
+    }
+
+    /// Lifts one instruction between function bodies, and returns the index of the next.
+    fn outside_function(
+        &mut self,
+        index: usize,
+        lines: &mut Lines,
+        extents: &mut Vec<Extent>,
+    ) -> Result<usize> {
+        let source = self.binary.instruction(index);
+        let globals = &mut self.module.globals;
+        if lines.track(&mut self.symbols, globals, source)? {
+            return Ok(index + 1);
+        }
+        let is_ext = self.symbols.ext_set(globals, source)?.is_some();
+        ensure!(
+            is_ext || source.op == Op::Function,
+            "the instruction is outside any function"
+        );
+        let mut inst = self.symbols.global_inst(globals, source, is_ext)?;
+        self.symbols.annotate(globals, source.id, &mut inst)?;
+        let handle = self.symbols.forward(globals, source.id)?;
+        if is_ext {
+            globals[handle] = inst;
+            self.module.epilogue.push(handle);
+            return Ok(index + 1);
+        }
+
+        let signature = &globals[inst.args[1]];
+        let fits = signature.op == Op::TypeFunction && signature.args[0] == inst.ty;
+        ensure!(fits, "the function's type does not fit its result type");
+        let is_end = |&index: &usize| self.binary.op(index) == Op::FunctionEnd;
+        let Some(end) = (index..self.binary.len()).find(is_end) else {
+            bail!(Invalid, "the function has no end: is the module truncated?");
+        };
+        globals[handle] = Inst {
+            loc: lines.loc(globals),
+            ..inst
+        };
+        globals.set_data(handle, Data::Function(self.module.functions.len() as u32));
+        self.module.functions.push(Function::new(handle, 0));
+        extents.push(Extent {
+            body: index + 1..end,
+            lines: std::mem::take(lines),
+        });
+        Ok(end + 1)
+    }
+
+    pub(super) fn function_bodies(&mut self, extents: &[Extent]) -> Result {
+        for (index, extent) in extents.iter().enumerate() {
+            let handle = self.module.functions[index].handle;
+            let lifted = self.function_body(handle, extent);
+            let func = lifted.map_err(|error| self.binary.blame(extent.body.start - 1, error))?;
+            self.module.functions[index] = func;
+        }
+        Ok(())
+    }
+
+    fn function_body(&mut self, handle: Value, extent: &Extent) -> Result<Function> {
+        let Range { start, end } = extent.body;
+        let first_block = (start..end)
+            .find(|&index| self.binary.op(index) == Op::Label)
+            .unwrap_or(end);
+        let globals = &mut self.module.globals;
+        let cfg = Cfg::new(&mut self.symbols, globals, first_block..end)?;
+        let unstructured = !globals.target.is_shader() && cfg.lacks_merges();
+
+        let mut func = Function::new(handle, (end - start) * 5 / 4);
+        let builder = Builder::new(globals, &mut func);
+        let mut body = BodyLifter::new(
+            &mut self.symbols,
+            builder,
+            extent.body.clone(),
+            extent.lines,
+        );
+        body.parameters(start..first_block)?;
+        if first_block < end {
+            match unstructured {
+                true => body.unstructured(first_block..end)?,
+                false => super::structure::lift_tree(&mut body, &cfg, self.max_depth)?,
+            }
+        }
+        Ok(func)
+    }
+}

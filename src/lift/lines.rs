@@ -1,0 +1,73 @@
+//! Follows the instructions that set the source location of those after them.
+
+use super::symbols::Symbols;
+use crate::error::{Result, ensure};
+use crate::ir::{Globals, Location, Op, Value};
+use crate::spv::{Instruction, debug};
+
+#[derive(Clone, Copy, Default)]
+pub struct Lines {
+    location: Location,
+    /// The handle of `location`, once something has needed it.
+    interned: Value,
+}
+
+impl Lines {
+    /// Takes in `source` if it sets a location, and says whether it did.
+    #[inline]
+    pub fn track(
+        &mut self,
+        symbols: &mut Symbols,
+        globals: &mut Globals,
+        source: Instruction,
+    ) -> Result<bool> {
+        match source.op {
+            Op::Line | Op::NoLine | Op::ExtInst => self.update(symbols, globals, source),
+            _ => Ok(false),
+        }
+    }
+
+    fn update(
+        &mut self,
+        symbols: &mut Symbols,
+        globals: &mut Globals,
+        source: Instruction,
+    ) -> Result<bool> {
+        let set = symbols.ext_set(globals, source)?;
+        let number = set
+            .filter(|set| set.is_debug_info())
+            .map(|_| source.operands[1]);
+        let location = &mut self.location;
+        let (part, is_set) = match (source.op, number) {
+            (Op::Line | Op::NoLine, _) => (&mut location.line, source.op == Op::Line),
+            (_, Some(n @ (debug::LINE | debug::NO_LINE))) => {
+                (&mut location.debug_line, n == debug::LINE)
+            }
+            (_, Some(n @ (debug::SCOPE | debug::NO_SCOPE))) => {
+                (&mut location.scope, n == debug::SCOPE)
+            }
+            _ => return Ok(false),
+        };
+        let inst = symbols.global_inst(globals, source, false)?;
+        ensure!(!is_set || inst.args.len() > 2, "an operand is missing");
+        ensure!(
+            inst.op != Op::Line || globals[inst.args[0]].op == Op::String,
+            "the file is no string"
+        );
+        *part = if is_set {
+            globals.intern_undeclared(inst)
+        } else {
+            Value::NONE
+        };
+        self.interned = Value::NONE;
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn loc(&mut self, globals: &mut Globals) -> Value {
+        if self.interned.is_none() && self.location != Location::default() {
+            self.interned = globals.intern_location(self.location);
+        }
+        self.interned
+    }
+}

@@ -1,0 +1,69 @@
+//! SPIR-V to IR.
+//!
+//! This is the trust boundary: it checks ids, operand counts, types, dominance and nesting, so
+//! that passes can index without doubt.
+
+mod annotations;
+mod body;
+mod cfg;
+mod declarations;
+mod escapes;
+mod function;
+mod lines;
+mod preamble;
+mod structure;
+mod symbols;
+mod unstructured;
+
+use crate::analysis::callees_first;
+use crate::error::{Result, ensure};
+use crate::ir::{Globals, Module, Op, Target};
+use crate::spv::Binary;
+use symbols::Symbols;
+
+/// Lifts a module whose control flow nests at most `max_depth` deep.
+pub fn lift(binary: &Binary, max_depth: usize) -> Result<Module> {
+    binary.check_known()?;
+    let target = Target {
+        version: binary.version(),
+        ..Target::default()
+    };
+    let mut lifter = Lifter {
+        symbols: Symbols::new(binary)?,
+        module: Module {
+            generator: binary.generator(),
+            globals: Globals::new(target),
+            functions: Vec::new(),
+            entry_points: Vec::new(),
+            preamble: Vec::new(),
+            kept: Vec::new(),
+            epilogue: Vec::new(),
+        },
+        binary,
+        max_depth,
+    };
+    let declarations = lifter.preamble()?;
+    let functions = lifter.declarations(declarations)?;
+    let functions = lifter.function_headers(functions)?;
+    lifter.entry_points(declarations)?;
+    lifter.function_bodies(&functions)?;
+
+    let module = lifter.module;
+    let is_defined = |index| module.globals[crate::ir::Value::global(index)].op != Op::Forward;
+    ensure!(
+        (0..module.globals.len()).all(is_defined),
+        "a declaration refers to an id that is never declared"
+    );
+    ensure!(
+        callees_first(&module).is_some(),
+        "a function calls itself, directly or through others"
+    );
+    Ok(module)
+}
+
+struct Lifter<'a> {
+    binary: &'a Binary<'a>,
+    symbols: Symbols<'a>,
+    module: Module,
+    max_depth: usize,
+}

@@ -1,0 +1,174 @@
+//! The instructions before the types: capabilities, imports, entry points, names, decorations.
+
+use super::Lifter;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Data, EntryPoint, Inst, Op, Target};
+use crate::spv::ExtSet;
+use spirv::{Capability, ExecutionMode};
+
+/// The position of an opcode's section in SPIR-V's layout, if it comes before the types.
+fn section(op: Op) -> Option<u8> {
+    Some(match op {
+        Op::Capability => 0,
+        Op::Extension => 1,
+        Op::ExtInstImport => 2,
+        Op::MemoryModel | Op::SamplerImageAddressingModeNV => 3,
+        Op::EntryPoint => 4,
+        Op::ExecutionMode | Op::ExecutionModeId => 5,
+        Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => 6,
+        Op::Name | Op::MemberName => 7,
+        Op::ModuleProcessed => 8,
+        Op::Decorate
+        | Op::DecorateId
+        | Op::DecorateString
+        | Op::MemberDecorate
+        | Op::MemberDecorateString
+        | Op::MemberDecorateIdEXT
+        | Op::DecorationGroup
+        | Op::GroupDecorate
+        | Op::GroupMemberDecorate => 9,
+        _ => return None,
+    })
+}
+
+pub fn is_preamble(op: Op) -> bool {
+    section(op).is_some()
+}
+
+impl Lifter<'_> {
+    /// Lifts the preamble but for the entry points, and returns where it ends.
+    pub(super) fn preamble(&mut self) -> Result<usize> {
+        let mut reached = 0;
+        let mut end = 0;
+        while let Some(section) = (end < self.binary.len())
+            .then(|| section(self.binary.op(end)))
+            .flatten()
+        {
+            let lifted = match section >= reached {
+                true => self.preamble_inst(end),
+                false => Err(crate::error::error!(
+                    Invalid,
+                    "the instruction is out of order"
+                )),
+            };
+            lifted.map_err(|error| self.binary.blame(end, error))?;
+            (reached, end) = (section, end + 1);
+        }
+        let models = self
+            .module
+            .preamble
+            .iter()
+            .filter(|inst| inst.op == Op::MemoryModel);
+        ensure!(models.count() == 1, "it needs exactly one OpMemoryModel");
+        Ok(end)
+    }
+
+    fn preamble_inst(&mut self, index: usize) -> Result {
+        let source = self.binary.instruction(index);
+        match section(source.op) {
+            Some(4 | 5) => return Ok(()),
+            Some(7 | 9) => return self.symbols.note(index),
+            _ => {}
+        }
+        let globals = &mut self.module.globals;
+        let inst = self.symbols.global_inst(globals, source, false)?;
+        match source.op {
+            Op::Capability => globals.target.capabilities.push(source.operands[0]),
+            Op::String => self.symbols.get(source.id)?.value = globals.add(inst, Data::None),
+            Op::ExtInstImport => {
+                let set = ExtSet::from_name(&globals.text(inst.args[0]));
+                let import = globals.add(inst, Data::Set(set));
+                if set == ExtSet::Glsl {
+                    globals.glsl = import;
+                }
+                self.symbols.get(source.id)?.value = import;
+                self.module.kept.push(import);
+            }
+            _ => self.module.preamble.push(inst),
+        }
+        Ok(())
+    }
+
+    /// Lifts the entry points and execution modes, once all that they refer to is declared.
+    pub(super) fn entry_points(&mut self, preamble_end: usize) -> Result {
+        for index in 0..preamble_end {
+            if matches!(section(self.binary.op(index)), Some(4 | 5)) {
+                self.entry_point_inst(index)
+                    .map_err(|error| self.binary.blame(index, error))?;
+            }
+        }
+        let target = &mut self.module.globals.target;
+        if !target.is_shader() {
+            target.exact_widths = Target::ALL_WIDTHS;
+        }
+        ensure!(
+            !self.module.entry_points.is_empty() || target.has(Capability::Linkage),
+            "it has no entry point, and is no library: is it truncated?"
+        );
+        Ok(())
+    }
+
+    fn entry_point_inst(&mut self, index: usize) -> Result {
+        let source = self.binary.instruction(index);
+        let globals = &mut self.module.globals;
+        let inst = self.symbols.global_inst(globals, source, false)?;
+        if source.op != Op::EntryPoint {
+            ensure!(
+                self.module.is_entry_point(inst.args[0]),
+                "the mode is not for an entry point"
+            );
+            self.note_float_mode(&inst);
+            self.module.preamble.push(inst);
+            return Ok(());
+        }
+        let [_, function, name, ref interface @ ..] = inst.args[..] else {
+            bail!(Invalid, "an operand is missing");
+        };
+        ensure!(
+            globals[function].op == Op::Function,
+            "the entry point is no function"
+        );
+        let is_variable =
+            |&global| matches!(globals[global].op, Op::Variable | Op::UntypedVariableKHR);
+        ensure!(
+            interface.iter().all(is_variable),
+            "the interface holds something other than variables"
+        );
+        self.module.entry_points.push(EntryPoint {
+            model: source.operands[0],
+            function,
+            name,
+            interface: interface.to_vec(),
+        });
+        Ok(())
+    }
+
+    /// Entry points share functions, so the strictest mode holds for the whole module.
+    fn note_float_mode(&mut self, inst: &Inst) {
+        use ExecutionMode::*;
+        let globals = &mut self.module.globals;
+        let Some(mode) = ExecutionMode::from_u32(inst.args[1].number()) else {
+            return;
+        };
+        let width = match (mode, inst.args.get(2)) {
+            (FPFastMathDefault, Some(&ty)) => globals.info(ty).width,
+            (_, Some(width)) => width.number() as u8,
+            (_, None) => Target::ALL_WIDTHS,
+        };
+        if matches!(
+            mode,
+            DenormPreserve
+                | DenormFlushToZero
+                | SignedZeroInfNanPreserve
+                | RoundingModeRTE
+                | RoundingModeRTZ
+                | FPFastMathDefault
+                | ContractionOff
+        ) {
+            globals.target.exact_widths |= width;
+        }
+        if mode == RoundingModeRTZ {
+            globals.target.truncating_widths |= width;
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! What each id of the input stands for.
+
+use super::annotations::Note;
+use crate::error::{Result, bail, ensure};
+use crate::ir::{Args, Data, Globals, Inst, Kind, Label, Op, Type, Value};
+use crate::spv::{Binary, Defines, ExtSet, Instruction, Operand, decode};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Default)]
+pub struct Symbol {
+    /// The index of the defining instruction.
+    pub definition: u32,
+    /// `Value::NONE` until the definition is lifted. A label has its block's number, as a literal.
+    pub value: Value,
+    /// The last of its names and decorations, counted from one.
+    pub notes: u32,
+    /// Where a local became available: its arm, and the size of the function then.
+    pub arm: Label,
+    pub time: u32,
+}
+
+pub struct Symbols<'a> {
+    pub binary: &'a Binary<'a>,
+    pub notes: Vec<Note>,
+    /// Ids are dense as a rule. The others are hashed, so that a huge bound costs nothing.
+    dense: Vec<Option<Symbol>>,
+    sparse: FxHashMap<u32, Symbol>,
+}
+
+impl<'a> Symbols<'a> {
+    /// Finds every definition, so that a use can tell a later id from one that does not exist.
+    pub fn new(binary: &'a Binary<'a>) -> Result<Self> {
+        let mut symbols = Self {
+            binary,
+            notes: Vec::new(),
+            dense: vec![None; (binary.bound() as usize).min(binary.words().len())],
+            sparse: FxHashMap::default(),
+        };
+        for index in 0..binary.len() {
+            let Instruction { op, id, .. } = binary.instruction(index);
+            if id != 0 || op.defines() != Some(Defines::Nothing) {
+                symbols
+                    .add(id, index)
+                    .map_err(|error| binary.blame(index, error))?;
+            }
+        }
+        Ok(symbols)
+    }
+
+    fn add(&mut self, id: u32, index: usize) -> Result {
+        ensure!(
+            (1..self.binary.bound()).contains(&id),
+            "id %{id} is outside the module's bound"
+        );
+        let symbol = Symbol {
+            definition: index as u32,
+            ..Symbol::default()
+        };
+        let earlier = match self.dense.get_mut(id as usize) {
+            Some(slot) => slot.replace(symbol),
+            None => self.sparse.insert(id, symbol),
+        };
+        ensure!(earlier.is_none(), "id %{id} is defined twice");
+        Ok(())
+    }
+
+    #[inline]
+    pub fn get(&mut self, id: u32) -> Result<&mut Symbol> {
+        let symbol = match self.dense.get_mut(id as usize) {
+            Some(slot) => slot.as_mut(),
+            None => self.sparse.get_mut(&id),
+        };
+        match symbol {
+            Some(symbol) => Ok(symbol),
+            None => bail!(Invalid, "id %{id} is not defined"),
+        }
+    }
+
+    pub fn definition(&mut self, id: u32) -> Result<Instruction<'a>> {
+        let index = self.get(id)?.definition;
+        Ok(self.binary.instruction(index as usize))
+    }
+
+    /// A global that has been declared.
+    #[inline]
+    pub fn global(&mut self, id: u32) -> Result<Value> {
+        let value = self.get(id)?.value;
+        ensure!(
+            value.is_global() && value.is_some(),
+            "id %{id} is used before it is declared"
+        );
+        Ok(value)
+    }
+
+    /// A global that may be declared later.
+    pub fn forward(&mut self, globals: &mut Globals, id: u32) -> Result<Value> {
+        let symbol = self.get(id)?;
+        if symbol.value.is_none() {
+            symbol.value = globals.add(Inst::new(Op::Forward, Type::NONE, &[]), Data::None);
+        }
+        self.global(id)
+    }
+
+    /// The result type of an instruction, or `Type::NONE` if it has none.
+    #[inline]
+    pub fn result_type(&mut self, globals: &Globals, source: Instruction) -> Result<Type> {
+        if source.op.defines() != Some(Defines::Value) {
+            return Ok(Type::NONE);
+        }
+        let ty = self.global(source.ty)?;
+        ensure!(
+            globals.info(ty).kind != Kind::None,
+            "id %{} is not a type",
+            source.ty
+        );
+        Ok(ty)
+    }
+
+    /// Lifts an instruction whose operands are all global.
+    pub fn global_inst(
+        &mut self,
+        globals: &mut Globals,
+        source: Instruction,
+        forward: bool,
+    ) -> Result<Inst> {
+        let mut inst = Inst::new(source.op, self.result_type(globals, source)?, &[]);
+        let set = self.ext_set(globals, source)?;
+        decode_inst(source, set, |operand| {
+            inst.args.push(match operand {
+                Operand::Id(id) if forward => self.forward(globals, id)?,
+                Operand::Id(id) => self.global(id)?,
+                Operand::Literal(word) => globals.word(word),
+                Operand::String(words) => globals.add_text(words),
+            });
+            Ok(())
+        })?;
+        Ok(inst)
+    }
+
+    /// The set of an extended instruction.
+    #[inline]
+    pub fn ext_set(&mut self, globals: &Globals, source: Instruction) -> Result<Option<ExtSet>> {
+        if !matches!(source.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
+            return Ok(None);
+        }
+        let [import, _, ..] = *source.operands else {
+            bail!(Invalid, "an operand is missing");
+        };
+        let set = globals.ext_set(self.global(import)?);
+        ensure!(set.is_some(), "id %{import} is no instruction set");
+        Ok(set)
+    }
+}
+
+/// Like `decode`, but knows which operands of an extended instruction are literals.
+#[inline]
+pub fn decode_inst<'a>(
+    source: Instruction<'a>,
+    set: Option<ExtSet>,
+    mut visit: impl FnMut(Operand<'a>) -> Result,
+) -> Result {
+    let Some(set) = set else {
+        return decode(source.op, source.operands, visit);
+    };
+    source
+        .operands
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, &word)| {
+            let is_id = index == 0 || index > 1 && set.operand_is_id(source.operands[1], index - 2);
+            visit(if is_id {
+                Operand::Id(word)
+            } else {
+                Operand::Literal(word)
+            })
+        })
+}
+
+/// The operands of an instruction that takes no ids.
+pub fn literals(globals: &mut Globals, words: &[u32]) -> Args {
+    words.iter().map(|&word| globals.word(word)).collect()
+}

@@ -1,0 +1,78 @@
+//! Carries a function without structured control flow as the list of instructions that it is.
+
+use super::body::{BodyLifter, belongs_in_block};
+use super::cfg::switch_targets;
+use super::symbols::literals;
+use crate::error::{Result, ensure};
+use crate::ir::{Inst, Label, Op, Type, Value};
+use crate::spv::Instruction;
+use std::ops::Range;
+
+impl BodyLifter<'_, '_> {
+    pub fn unstructured(&mut self, range: Range<usize>) -> Result {
+        self.b.func.unstructured = true;
+        // Phis and branches refer ahead, so every result gets its value first.
+        let mut insts = Vec::with_capacity(range.len());
+        self.each(range.clone(), |this, source| {
+            let ty = this.symbols.result_type(this.b.globals, source)?;
+            let value = this.b.create(Inst::new(source.op, ty, &[]));
+            insts.push(value);
+            if source.id != 0 {
+                this.bind(source.id, value)
+            } else {
+                Ok(())
+            }
+        })?;
+        let mut values = insts.iter();
+        self.each(range, |this, source| {
+            let is_structure = matches!(source.op, Op::Phi | Op::LoopMerge | Op::SelectionMerge);
+            ensure!(
+                is_structure || belongs_in_block(source.op),
+                "the instruction does not belong here"
+            );
+            let mut inst = match source.op {
+                Op::Switch => this.unstructured_switch(source)?,
+                _ => this.translate(source, Self::unordered_value)?,
+            };
+            if inst.op == Op::Store {
+                inst.args.insert(2, Inst::WHOLE);
+            }
+            if !matches!(inst.op, Op::AccessChain | Op::Switch) {
+                this.check(&inst)?;
+            }
+            let value = *values
+                .next()
+                .expect("both sweeps see the same instructions");
+            this.b.func[value] = Inst {
+                loc: this.b.func[value].loc,
+                ..inst
+            };
+            Ok(())
+        })?;
+        self.b.func[Label::BODY].insts = insts;
+        Ok(())
+    }
+
+    fn unordered_value(&mut self, id: u32) -> Result<Value> {
+        let value = self.value_if_in_scope(id)?;
+        ensure!(
+            value.is_some(),
+            "id %{id} is not a value that is available here"
+        );
+        Ok(value)
+    }
+
+    fn unstructured_switch(&mut self, source: Instruction) -> Result<Inst> {
+        let (default, cases) = switch_targets(self.symbols, self.b.globals, source)?;
+        let args = [
+            self.unordered_value(source.operands[0])?,
+            self.unordered_value(default)?,
+        ];
+        let mut inst = Inst::new(Op::Switch, Type::NONE, &args);
+        for (literal, label) in cases {
+            inst.args.extend(literals(self.b.globals, literal));
+            inst.args.push(self.unordered_value(label)?);
+        }
+        Ok(inst)
+    }
+}

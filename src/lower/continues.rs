@@ -1,0 +1,51 @@
+//! Picks the scope that each loop's continue target stands for, and dissolves scopes that
+//! nothing leaves early. Any other scope costs a switch.
+
+use crate::analysis::{ConditionalJump, count_jumps};
+use crate::ir::{Builder, Effect, Flags, Function, Label, LabelMap, Op, Value};
+
+pub fn choose_continue_targets(b: &mut Builder) {
+    let jumps = count_jumps(b.func);
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        let (op, exit) = (b.func[value].op, b.func[value].label);
+        match (op, b.func.arms(value)) {
+            (Op::Scope, &[arm]) if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) => {
+                return b.dissolve(exit, arm, |b, value| b.place(value));
+            }
+            (Op::Loop, &[body]) => {
+                if let Some(scope) = continue_scope(b.func, exit, body) {
+                    b.func[scope].flags |= Flags::CONTINUE;
+                }
+            }
+            _ => {}
+        }
+        b.place(value);
+    });
+}
+
+/// The last scope of a loop's body, if the code after it can be a continue construct: that runs
+/// to its end, and may leave the loop only there.
+fn continue_scope(func: &Function, exit: Label, body: Label) -> Option<Value> {
+    let mut insts = func.executable(body).rev().skip(1).peekable();
+    let is_break = |&value: &Value| {
+        ConditionalJump::of(func, value).is_some_and(|jump| func[jump.leave].label == exit)
+    };
+    insts.next_if(is_break);
+    let stop = insts.find(|&value| func[value].op == Op::Scope || !runs_to_its_end(func, value))?;
+    (func[stop].op == Op::Scope && func.target(body) == Some(body)).then_some(stop)
+}
+
+fn runs_to_its_end(func: &Function, value: Value) -> bool {
+    let mut inner = LabelMap::default();
+    let mut stays = true;
+    func.walk_all(&[value], &mut |value, inst| match inst.op.effect() {
+        Effect::Construct => func
+            .arms(value)
+            .iter()
+            .chain([&inst.label])
+            .for_each(|&label| inner[label] = true),
+        Effect::Terminator => stays &= inst.op == Op::Jump && inner[inst.label],
+        _ => {}
+    });
+    stays
+}

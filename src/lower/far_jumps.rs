@@ -1,0 +1,137 @@
+//! Rewrites the jumps that SPIR-V cannot express. No other place invents flags.
+//!
+//! A branch may leave only the innermost loop or switch, or continue the innermost loop. A jump
+//! that goes further leaves that one with a flag set, and is made again after it:
+//!
+//! ```text
+//! loop { …; jump outer(x) }   →   loop { …; break(true, x) } (flag, y); if flag { jump outer(y) }
+//! ```
+//!
+//! SPIR-V does let a switch break out of its loop, but naga and some drivers misread that.
+
+use crate::ir::{Args, Builder, Flags, Label, LabelMap, Op, Value};
+
+pub fn legalize_far_jumps(b: &mut Builder) {
+    Legalizer::default().arm(b, Label::BODY);
+}
+
+#[derive(Default)]
+struct Legalizer {
+    /// The enclosing constructs that a branch can break out of, the innermost last.
+    open: Vec<Breakable>,
+    /// For the end of each enclosing scope, loop and switch: the length that `open` has inside it.
+    depths: LabelMap<Option<usize>>,
+    /// The scope that continues the innermost loop.
+    continuing: Option<Label>,
+}
+
+struct Breakable {
+    exit: Label,
+    breaks: Vec<Value>,
+    far_jumps: Vec<Value>,
+}
+
+impl Legalizer {
+    fn arm(&mut self, b: &mut Builder, arm: Label) {
+        b.rewrite(arm, |b, value| {
+            b.place(value);
+            match b.func[value].op {
+                Op::Jump => self.note(b, value),
+                op if op.is_construct() => self.construct(b, value),
+                _ => {}
+            }
+        });
+    }
+
+    fn note(&mut self, b: &Builder, jump: Value) {
+        let label = b.func[jump].label;
+        let depth = self.open.len();
+        let Some(innermost) = self.open.last_mut() else {
+            return;
+        };
+        if label == innermost.exit {
+            innermost.breaks.push(jump);
+        } else if self.continuing != Some(label)
+            && self.depths[label].is_some_and(|outer| outer < depth)
+        {
+            innermost.far_jumps.push(jump);
+        }
+    }
+
+    fn construct(&mut self, b: &mut Builder, value: Value) {
+        let (op, exit) = (b.func[value].op, b.func[value].label);
+        let continues = b.func[value].flags.contains(Flags::CONTINUE);
+        let is_breakable = op != Op::If && !continues;
+        let outer_continuing = self.continuing;
+        if continues || op == Op::Loop {
+            self.continuing = continues.then_some(exit);
+        }
+        if is_breakable {
+            self.open.push(Breakable {
+                exit,
+                breaks: Vec::new(),
+                far_jumps: Vec::new(),
+            });
+        }
+        self.depths[exit] = (op != Op::If).then_some(self.open.len());
+        for arm in b.func[exit].arms.clone() {
+            self.arm(b, arm);
+        }
+        self.continuing = outer_continuing;
+        if let Some(construct) = self.open.pop_if(|_| is_breakable) {
+            b.loc = b.func[value].loc;
+            self.redirect(b, construct);
+        }
+    }
+
+    fn redirect(&mut self, b: &mut Builder, construct: Breakable) {
+        let Breakable {
+            exit,
+            breaks,
+            far_jumps,
+        } = construct;
+        let mut targets: Vec<Label> = far_jumps.iter().map(|&jump| b.func[jump].label).collect();
+        targets.sort();
+        targets.dedup();
+        let undefs = |b: &mut Builder, label: Label| -> Args {
+            let phis = b.func[label].phis.clone();
+            phis.iter()
+                .map(|&phi| b.globals.undef(b.func[phi].ty))
+                .collect()
+        };
+        let original: Vec<_> = (far_jumps.iter().chain(&breaks))
+            .map(|&jump| (jump, b.func[jump].label, b.func[jump].args.clone()))
+            .filter(|_| !targets.is_empty())
+            .collect();
+        for &jump in &far_jumps {
+            (b.func[jump].label, b.func[jump].args) = (exit, undefs(b, exit));
+        }
+        for (index, &target) in targets.iter().enumerate() {
+            let needs_flag = !breaks.is_empty() || index + 1 < targets.len();
+            let unused = undefs(b, target);
+            for (jump, label, args) in &original {
+                let args = if *label == target { args } else { &unused };
+                let flag = needs_flag.then(|| b.globals.bool(*label == target));
+                b.func[*jump].args.extend(args.iter().copied().chain(flag));
+            }
+            let first = b.func[exit].phis.len();
+            b.phis_like(exit, target);
+            let args = Args::from_slice(&b.func[exit].phis[first..]);
+            let jump = match needs_flag {
+                true => jump_if_flagged(b, exit, target, &args),
+                false => b.jump(target, &args),
+            };
+            self.note(b, jump);
+        }
+    }
+}
+
+/// Gives `exit` a flag, and places a jump that is taken when that is set.
+fn jump_if_flagged(b: &mut Builder, exit: Label, target: Label, args: &[Value]) -> Value {
+    let ty = b.globals.bool_type();
+    let flag = b.phi(exit, ty);
+    let end = b.construct(Op::If, &[flag, Value::literal(0)]);
+    let jump = b.arm(end, |b| b.jump(target, args));
+    b.arm(end, |b| b.jump(end, &[]));
+    jump
+}

@@ -1,0 +1,292 @@
+//! Writes a function's header and its straight-line instructions.
+
+use super::control::Control;
+use super::writer::{Words, Writer};
+use crate::ir::{Code, Flags, Function, Globals, Inst, Kind, Label, Op, Value, ValueMap};
+use crate::spv::{Section, Version};
+use smallvec::SmallVec;
+
+pub struct FunctionWriter<'a> {
+    pub writer: &'a mut Writer,
+    pub globals: &'a mut Globals,
+    pub func: &'a Function,
+    pub out: &'a mut Section,
+    /// Zero for a value that has not been written.
+    pub ids: ValueMap<u32>,
+    /// The location in force.
+    pub loc: Value,
+    pub control: Control,
+    /// Values with a use besides being the base of a deref.
+    used: ValueMap<bool>,
+    /// For each variable, the store that serves as its initializer.
+    initializers: ValueMap<Value>,
+    /// The sampled images written in the current block.
+    sampled_images: Vec<Value>,
+}
+
+pub fn write_function(
+    writer: &mut Writer,
+    globals: &mut Globals,
+    func: &Function,
+    out: &mut Section,
+) {
+    out.words.reserve(func.value_count() * 4);
+    let mut this = FunctionWriter {
+        writer,
+        globals,
+        func,
+        out,
+        ids: ValueMap::with_len(func.value_count()),
+        loc: Value::NONE,
+        control: Control::default(),
+        used: ValueMap::with_len(func.value_count()),
+        initializers: ValueMap::default(),
+        sampled_images: Vec::new(),
+    };
+    this.set_line(this.globals[func.handle].loc);
+    let id = this.writer.global_id(func.handle);
+    this.writer
+        .write(this.globals, &this.globals[func.handle], id, this.out);
+    for &param in &func.params {
+        this.write(param, &func[param]);
+    }
+    if func.unstructured {
+        this.unstructured_body();
+    } else if func.is_tree() {
+        this.body();
+    }
+    this.out.push(Op::FunctionEnd, &[]);
+}
+
+impl FunctionWriter<'_> {
+    fn code(&self) -> Code<'_> {
+        Code {
+            globals: self.globals,
+            func: self.func,
+        }
+    }
+
+    fn body(&mut self) {
+        let func = self.func;
+        self.survey();
+        // The line of the function lasts into its first block.
+        let (entry, loc) = (self.writer.fresh_id(), self.loc);
+        self.start_block(entry);
+        self.loc = loc;
+        for &variable in &func.variables {
+            let mut inst = func[variable].clone();
+            inst.args.extend(
+                self.initializers[variable]
+                    .some()
+                    .map(|store| func[store].args[1]),
+            );
+            self.set_line(inst.loc);
+            self.write(variable, &inst);
+        }
+        if let Some(definition) = &func.debug_definition {
+            let id = self.writer.fresh_id();
+            self.writer.write(self.globals, definition, id, self.out);
+        }
+        self.arm(Label::BODY);
+    }
+
+    fn unstructured_body(&mut self) {
+        let func = self.func;
+        for &value in &func[Label::BODY].insts {
+            if func[value].ty.is_some() || func[value].op == Op::Label {
+                self.ids[value] = self.writer.fresh_id();
+            }
+        }
+        let mut follows_merge = false;
+        for &value in &func[Label::BODY].insts {
+            match func[value].op {
+                _ if follows_merge => {}
+                Op::Label => self.loc = Value::NONE,
+                Op::Phi | Op::Variable => self.set_line(func[value].loc),
+                _ => self.set_location(func[value].loc),
+            }
+            follows_merge = matches!(func[value].op, Op::LoopMerge | Op::SelectionMerge);
+            self.write_as(self.ids[value], &func[value]);
+        }
+    }
+
+    /// Finds the derefs that must be written, and the stores that can be initializers.
+    fn survey(&mut self) {
+        let func = self.func;
+        for &value in &func[Label::BODY].insts {
+            if let (Op::Store, &[variable, stored, Inst::WHOLE]) =
+                (func[value].op, &func[value].args[..])
+                && variable.is_local()
+                && func[variable].op == Op::Variable
+                && !self.used[variable]
+                && stored.is_global()
+                && (self.globals.is_constant(stored) || self.globals[stored].op == Op::Variable)
+            {
+                self.initializers[variable] = value;
+            }
+            func.walk_all(&[value], &mut |value, inst| {
+                let joins_base = inst.op == Op::AccessChain
+                    && inst.args[0].is_local()
+                    && func[inst.args[0]].op == Op::AccessChain;
+                let entries = func
+                    .arms(value)
+                    .iter()
+                    .flat_map(|&arm| &func[arm].phis)
+                    .map(|&phi| &func[phi].args[0]);
+                let uses = if inst.op.is_debug() {
+                    &[]
+                } else {
+                    &inst.args[joins_base.into()..]
+                };
+                for &arg in uses.iter().chain(entries).filter(|arg| arg.is_local()) {
+                    self.used[arg] = true;
+                }
+            });
+        }
+    }
+
+    pub fn start_block(&mut self, id: u32) {
+        self.out.push(Op::Label, &[id]);
+        self.control.enter_block(id);
+        self.loc = Value::NONE;
+        for image in self.sampled_images.drain(..) {
+            self.ids[image] = 0;
+        }
+    }
+
+    /// The id of a value. A sampled image must be made in the block that uses it, so it is
+    /// written only now.
+    #[inline]
+    pub fn id(&mut self, value: Value) -> u32 {
+        if !value.is_local() {
+            return self.writer.global_id(value);
+        }
+        if self.ids[value] == 0 {
+            self.sampled_images.push(value);
+            self.write(value, &self.func[value]);
+        }
+        self.ids[value]
+    }
+
+    /// Writes an instruction that is no construct and no jump.
+    #[inline]
+    pub fn instruction(&mut self, value: Value) {
+        let inst = &self.func[value];
+        match inst.op {
+            Op::SampledImage => return,
+            Op::CopyObject if inst.args[0].is_local() && self.is_sampled_image(inst.args[0]) => {
+                return;
+            }
+            Op::AccessChain if !self.used[value] => return,
+            Op::Store if inst.args[0].is_local() && self.initializers[inst.args[0]] == value => {
+                return;
+            }
+            Op::DebugDeclare | Op::DebugValue if !self.is_describable(inst) => return,
+            _ => self.set_location(inst.loc),
+        }
+        match inst.op {
+            Op::AccessChain => self.access_chain(value),
+            Op::Select => self.select(value),
+            _ => self.write(value, inst),
+        }
+    }
+
+    fn is_sampled_image(&self, value: Value) -> bool {
+        self.ids[value] == 0 || self.sampled_images.contains(&value)
+    }
+
+    /// Whether all that a debug record mentions has been written.
+    fn is_describable(&self, record: &Inst) -> bool {
+        let subject = self.code().inst(record.args[Inst::DEBUG_OPERAND]).op;
+        (record.op == Op::DebugValue || matches!(subject, Op::Variable | Op::FunctionParameter))
+            && record.args.iter().all(|&arg| match self.globals[arg].op {
+                _ if arg.is_local() => !self.is_sampled_image(arg),
+                Op::Variable => self.writer.global_ids[arg] != 0,
+                _ => true,
+            })
+    }
+
+    /// Joins a deref with those before it that nothing else needs.
+    fn access_chain(&mut self, value: Value) {
+        let mut chain = self.func[value].clone();
+        let mut indices: SmallVec<[Value; 8]> = smallvec::smallvec![chain.args[1]];
+        let mut base = chain.args[0];
+        while base.is_local() && self.ids[base] == 0 {
+            let step = &self.func[base];
+            chain.flags |= step.flags & Flags::NON_UNIFORM;
+            chain.flags -= !step.flags & Flags::IN_BOUNDS;
+            indices.push(step.args[1]);
+            base = step.args[0];
+        }
+        if chain.flags.contains(Flags::IN_BOUNDS) {
+            chain.op = Op::InBoundsAccessChain;
+        }
+        chain.args = [base]
+            .into_iter()
+            .chain(indices.into_iter().rev())
+            .collect();
+        self.write(value, &chain);
+    }
+
+    /// Before SPIR-V 1.4, a choice between vectors takes a vector of conditions.
+    fn select(&mut self, value: Value) {
+        let inst = &self.func[value];
+        let (result, condition) = (*self.code().info(value), self.code().ty(inst.args[0]));
+        let is_scalar = self.globals.info(condition).kind == Kind::Scalar;
+        if result.kind != Kind::Vector || !is_scalar || self.globals.target.version >= Version::V1_4
+        {
+            return self.write(value, inst);
+        }
+        let ty = self.globals.vector_type(condition, result.len);
+        let lanes: SmallVec<[_; 4]> = smallvec::smallvec![inst.args[0]; result.len as usize];
+        let (conditions, id) = (self.writer.fresh_id(), self.writer.fresh_id());
+        self.write_as(conditions, &Inst::new(Op::CompositeConstruct, ty, &lanes));
+        let mut words = self.writer.result(inst, id);
+        words.extend([conditions, self.id(inst.args[1]), self.id(inst.args[2])]);
+        self.out.push(Op::Select, &words);
+        self.writer.annotate(self.globals, inst, id);
+        self.ids[value] = id;
+    }
+
+    #[inline]
+    fn write(&mut self, value: Value, inst: &Inst) {
+        let id = if inst.ty.is_some() {
+            self.writer.fresh_id()
+        } else {
+            0
+        };
+        self.write_as(id, inst);
+        self.ids[value] = id;
+    }
+
+    fn write_as(&mut self, id: u32, inst: &Inst) {
+        let mut words = self.writer.result(inst, id);
+        let mut op = inst.op;
+        if let Some(number) = op.glsl_number() {
+            words.extend([self.writer.global_id(self.globals.glsl), number]);
+            op = Op::ExtInst;
+        } else if op.is_debug() {
+            op = Op::ExtInst;
+        }
+        if op == Op::Store {
+            self.operands(&inst.args[..2], &mut words);
+            self.operands(inst.memory_operands(), &mut words);
+        } else {
+            self.operands(&inst.args, &mut words);
+        }
+        self.out.push(op, &words);
+        if id != 0 {
+            self.writer.annotate(self.globals, inst, id);
+        }
+    }
+
+    #[inline]
+    pub fn operands(&mut self, args: &[Value], words: &mut Words) {
+        for &arg in args {
+            match arg.is_local() {
+                true => words.push(self.id(arg)),
+                false => self.writer.operand(self.globals, arg, words),
+            }
+        }
+    }
+}

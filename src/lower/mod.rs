@@ -1,0 +1,30 @@
+//! IR to SPIR-V. SPIR-V's encoding rules live here, so that passes need not know them.
+
+mod continues;
+mod control;
+mod far_jumps;
+mod function;
+mod lines;
+mod sections;
+mod writer;
+
+use crate::error::Result;
+use crate::ir::Module;
+use crate::spv::Section;
+use writer::Writer;
+
+pub fn lower(mut module: Module) -> Result<Vec<u32>> {
+    for index in module.trees() {
+        module.edit(index, |b| {
+            continues::choose_continue_targets(b);
+            far_jumps::legalize_far_jumps(b);
+            true
+        });
+    }
+    let mut writer = Writer::default();
+    let mut code = Section::default();
+    for func in &module.functions {
+        function::write_function(&mut writer, &mut module.globals, func, &mut code);
+    }
+    sections::write_module(writer, &module, code)
+}

@@ -1,0 +1,179 @@
+//! Writes the globals that are used, and puts the sections of the module together.
+
+use super::writer::{Writer, literal_words};
+use crate::error::{Result, bail};
+use crate::ir::{Globals, Inst, Module, Op, Scalar, Value};
+use crate::spv::{MAX_ID_BOUND, Section, debug};
+
+pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> Result<Vec<u32>> {
+    let globals = &module.globals;
+    let preamble = |writer: &mut Writer, ops: &[Op]| {
+        let mut section = Section::default();
+        for inst in module.preamble.iter().filter(|inst| ops.contains(&inst.op)) {
+            writer.write(globals, inst, 0, &mut section);
+        }
+        section
+    };
+    let extensions = preamble(&mut writer, &[Op::Extension]);
+    let model = preamble(
+        &mut writer,
+        &[Op::MemoryModel, Op::SamplerImageAddressingModeNV],
+    );
+    let modes = preamble(&mut writer, &[Op::ExecutionMode, Op::ExecutionModeId]);
+    let sources = preamble(
+        &mut writer,
+        &[Op::Source, Op::SourceContinued, Op::SourceExtension],
+    );
+    let processed = preamble(&mut writer, &[Op::ModuleProcessed]);
+    let entry_points = entry_points(&mut writer, module);
+    for &global in module.kept.iter().chain(&module.epilogue) {
+        writer.global_id(global);
+    }
+    let (imports, strings) = close_over_operands(&mut writer, globals);
+    let declarations = declarations(&mut writer, globals);
+    for &global in &module.epilogue {
+        let id = writer.global_id(global);
+        writer.write(globals, &globals[global], id, &mut code);
+    }
+
+    let bound = writer.bound();
+    if bound > MAX_ID_BOUND {
+        bail!(
+            Limit,
+            "the output would need {bound} ids, and SPIR-V allows {MAX_ID_BOUND}"
+        );
+    }
+    let mut head = Section::default();
+    head.words.extend([
+        spirv::MAGIC_NUMBER,
+        globals.target.version.0,
+        module.generator,
+        bound,
+        0,
+    ]);
+    for &capability in &globals.target.capabilities {
+        head.push(Op::Capability, &[capability]);
+    }
+    let sections = [
+        head,
+        extensions,
+        imports,
+        model,
+        entry_points,
+        modes,
+        strings,
+        sources,
+        writer.names,
+        processed,
+        writer.decorations,
+        declarations,
+        code,
+    ];
+    if sections.iter().any(|section| section.overflowed) {
+        bail!(
+            Limit,
+            "the output would have an instruction of more than 65,535 words"
+        );
+    }
+    Ok(sections.map(|section| section.words).concat())
+}
+
+fn entry_points(writer: &mut Writer, module: &Module) -> Section {
+    let mut section = Section::default();
+    for entry in &module.entry_points {
+        let mut words = smallvec::smallvec![entry.model];
+        for &operand in [entry.function, entry.name].iter().chain(&entry.interface) {
+            writer.operand(&module.globals, operand, &mut words);
+        }
+        section.push(Op::EntryPoint, &words);
+    }
+    section
+}
+
+/// Debug information may mention a variable or function, but does not keep it in the module.
+fn is_weak(globals: &Globals, user: &Inst, operand: Value) -> bool {
+    matches!(
+        globals[operand].op,
+        Op::Variable | Op::UntypedVariableKHR | Op::Function
+    ) && globals.debug_number(user).is_some()
+}
+
+/// Gives an id to all that the used globals use in turn. Returns the imports and the strings.
+fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Section) {
+    let (mut imports, mut strings, mut unused) = Default::default();
+    let mut visited = 0;
+    while let Some(&global) = writer.unvisited.get(visited) {
+        visited += 1;
+        let (inst, id) = (&globals[global], writer.global_id(global));
+        writer.annotate(globals, inst, id);
+        match inst.op {
+            Op::ExtInstImport => writer.write(globals, inst, id, &mut imports),
+            Op::String => writer.write(globals, inst, id, &mut strings),
+            _ => {
+                let file = globals[globals.location(inst.loc).line].args.first();
+                let operands = inst.args.iter().chain([&inst.ty]).chain(file);
+                for &operand in operands.filter(|&&v| v.is_some() && !is_weak(globals, inst, v)) {
+                    writer.operand(globals, operand, &mut unused);
+                }
+                unused.clear();
+            }
+        }
+    }
+    (imports, strings)
+}
+
+fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
+    let mut section = Section::default();
+    for &global in &globals.order {
+        let (inst, id) = (&globals[global], writer.global_ids[global]);
+        match inst.op {
+            Op::TypeForwardPointer if writer.global_ids[inst.args[0]] != 0 => {
+                writer.write(globals, inst, 0, &mut section)
+            }
+            _ if id == 0 => {}
+            Op::Constant => {
+                let mut words = writer.result(inst, id);
+                let op = match (globals.info(inst.ty).scalar, globals.bits(global)) {
+                    (Scalar::Bool, Some(0)) => Op::ConstantFalse,
+                    (Scalar::Bool, _) => Op::ConstantTrue,
+                    _ => {
+                        words.extend(literal_words(globals, global));
+                        Op::Constant
+                    }
+                };
+                section.push(op, &words);
+            }
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                extended(writer, globals, inst, id, &mut section)
+            }
+            _ => match globals.location(inst.loc).line.some() {
+                Some(line) => {
+                    writer.write(globals, &globals[line], 0, &mut section);
+                    writer.write(globals, inst, id, &mut section);
+                    section.push(Op::NoLine, &[]);
+                }
+                None => writer.write(globals, inst, id, &mut section),
+            },
+        }
+    }
+    section
+}
+
+/// Writes an extended instruction, with `DebugInfoNone` in place of what has been removed.
+fn extended(writer: &mut Writer, globals: &Globals, inst: &Inst, id: u32, section: &mut Section) {
+    let mut words = writer.result(inst, id);
+    for &operand in &inst.args {
+        if is_weak(globals, inst, operand) && writer.global_ids[operand] == 0 {
+            let none = Inst::new(
+                Op::ExtInst,
+                inst.ty,
+                &[inst.args[0], Value::literal(debug::INFO_NONE)],
+            );
+            words.push(writer.fresh_id());
+            writer.write(globals, &none, words[words.len() - 1], section);
+        } else {
+            writer.operand(globals, operand, &mut words);
+        }
+    }
+    section.push(inst.op, &words);
+}

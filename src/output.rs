@@ -1,0 +1,103 @@
+//! The result of optimizing a module.
+
+use crate::error::Cause;
+use crate::spv::Binary;
+use std::fmt;
+
+/// An optimized module, with what there is to say about it.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub(crate) words: Vec<u32>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) ir: String,
+}
+
+/// Something that was left unoptimized. The output is correct all the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The module uses something unknown, and is returned as it came.
+    Unchanged(Cause),
+    /// Functions of an OpenCL kernel lack structured control flow, and are carried as they are.
+    #[non_exhaustive]
+    Unstructured {
+        /// How many.
+        functions: usize,
+    },
+}
+
+/// How large a module is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Size {
+    /// The length of the file.
+    pub bytes: usize,
+    /// The instructions in functions, debug instructions aside.
+    pub instructions: usize,
+}
+
+impl Output {
+    /// The module as words, which is how Vulkan takes it.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// Like [`words`](Self::words), without a copy.
+    pub fn into_words(self) -> Vec<u32> {
+        self.words
+    }
+
+    /// The module as a little-endian file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let words: Vec<[u8; 4]> = self.words.iter().map(|word| word.to_le_bytes()).collect();
+        words.into_flattened()
+    }
+
+    /// What was left unoptimized, and why. As a rule, nothing.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The text that [`Optimizer::print_ir`](crate::Optimizer::print_ir) asked for.
+    pub fn ir(&self) -> &str {
+        &self.ir
+    }
+
+    /// The size of the module.
+    pub fn size(&self) -> Size {
+        Size::of_words(&self.words)
+    }
+}
+
+impl Size {
+    /// Measures the bytes of a module in either byte order. Anything else has no instructions.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        let words = crate::spv::words_from_bytes(bytes).unwrap_or_default();
+        Self {
+            bytes: bytes.len(),
+            ..Self::of_words(&words)
+        }
+    }
+
+    /// Measures a module.
+    pub fn of_words(words: &[u32]) -> Self {
+        Self {
+            bytes: size_of_val(words),
+            instructions: Binary::parse(words).map_or(0, |binary| binary.executable_instructions()),
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unchanged(cause) => write!(f, "the module is left unchanged: {cause}"),
+            Self::Unstructured { functions } => {
+                write!(
+                    f,
+                    "{functions} function(s) without structured control flow are left unoptimized"
+                )
+            }
+        }
+    }
+}

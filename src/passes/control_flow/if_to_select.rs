@@ -1,0 +1,85 @@
+//! Replaces an if whose arms are cheap and harmless by both arms and a select for each phi.
+//!
+//! `if c { x = a + 1 } else { x = b }` becomes `x = select(c, a + 1, b)`.
+
+use crate::analysis::speculation_cost;
+use crate::ir::{Builder, Code, Inst, Label, Op, Value};
+use crate::passes::Options;
+use crate::spv::Version;
+use spirv::SelectionControl;
+
+/// The most work, in simple operations, that is done for nothing in place of a branch.
+const MAX_COST: usize = 10;
+const MAX_COST_IF_ASKED: usize = 64;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut changed = false;
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        if b.func[value].op == Op::If && should_flatten(b.code(), value) {
+            flatten(b, value);
+            changed = true;
+        } else {
+            b.place(value);
+        }
+    });
+    changed
+}
+
+fn should_flatten(code: Code, construct: Value) -> bool {
+    let (func, inst) = (code.func, &code.func[construct]);
+    let control = SelectionControl::from_bits_retain(inst.args[1].number());
+    let mut budget = if control.contains(SelectionControl::FLATTEN) {
+        MAX_COST_IF_ASKED
+    } else {
+        MAX_COST
+    };
+    let is_cheap = |&arm: &Label| {
+        func.target(arm) == Some(inst.label)
+            && func.executable(arm).rev().skip(1).all(|value| {
+                let rest = speculation_cost(code, value).and_then(|cost| budget.checked_sub(cost));
+                rest.inspect(|&rest| budget = rest).is_some()
+            })
+    };
+    // naga rejects a select of aggregates even where SPIR-V allows it.
+    let is_selectable = |&phi: &Value| code.info(phi).has_lanes() && code.info(phi).is_plain_data();
+    let phis = &func[inst.label].phis;
+    let needs_splat =
+        |phi: &&Value| code.info(**phi).len > 1 && code.globals.target.version < Version::V1_4;
+    !control.contains(SelectionControl::DONT_FLATTEN)
+        && phis.iter().all(is_selectable)
+        && phis.iter().filter(needs_splat).count() <= 5
+        && func.arms(construct).iter().all(is_cheap)
+}
+
+fn flatten(b: &mut Builder, construct: Value) {
+    let (exit, condition) = (b.func[construct].label, b.func[construct].args[0]);
+    let [then, otherwise] = [0, 1].map(|side| {
+        let arm = b.func[exit].arms[side];
+        let mut insts = std::mem::take(&mut b.func[arm].insts);
+        let jump = insts.pop().expect("an arm ends in a terminator");
+        // A record would now claim its value on the other path too.
+        insts.retain(|&value| !b.func[value].op.is_debug());
+        b.place_all(&insts);
+        jump
+    });
+    for (index, phi) in std::mem::take(&mut b.func[exit].phis)
+        .into_iter()
+        .enumerate()
+    {
+        let args = [
+            condition,
+            b.func[then].args[index],
+            b.func[otherwise].args[index],
+        ];
+        let Inst {
+            ty, flags, name, ..
+        } = b.func[phi];
+        b.func[phi] = Inst {
+            flags,
+            name,
+            loc: b.loc,
+            ..Inst::new(Op::Select, ty, &args)
+        };
+        b.place(phi);
+    }
+}

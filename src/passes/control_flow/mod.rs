@@ -1,0 +1,5 @@
+//! Passes that reshape the tree.
+
+pub mod if_to_select;
+pub mod scopes;
+pub mod unroll;

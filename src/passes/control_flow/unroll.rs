@@ -1,0 +1,182 @@
+//! Unrolls a loop with a known trip count, where that makes the code smaller. A loop with the
+//! `Unroll` hint is also unrolled to free an array for SSA; otherwise the hint is for the driver.
+
+use crate::analysis::{Path, TripCount, extent, own_size, trip_count};
+use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value};
+use crate::passes::Options;
+use rustc_hash::FxHashSet;
+use spirv::LoopControl;
+
+const MAX_TRIPS: usize = 64;
+/// The most instructions that one loop is copied into, and that a function grows to.
+const MAX_UNROLLED: usize = 8_192;
+const MAX_FUNCTION: usize = 65_536;
+
+pub fn run(b: &mut Builder, options: &Options) -> bool {
+    let mut loops = Vec::new();
+    b.func.walk(Label::BODY, &mut |value, inst| {
+        loops.extend((inst.op == Op::Loop).then_some(value))
+    });
+    let mut function_size = None;
+    let mut changed = false;
+    // Inner loops first. One that holds an unrolled loop waits until that has been simplified.
+    let mut unrolled = FxHashSet::default();
+    for &construct in loops.iter().rev() {
+        let body = b.func.arms(construct)[0];
+        let control = LoopControl::from_bits_retain(b.func[construct].args[0].number());
+        let Some(count) = trip_count(b.code(), body, MAX_TRIPS)
+            .filter(|_| !control.contains(LoopControl::DONT_UNROLL))
+        else {
+            continue;
+        };
+        let mut waits = false;
+        b.func
+            .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
+        let size = extent(b.func, body).instructions;
+        let copied = size * (count.trips + 1);
+        let estimate = Estimate::of(b.code(), body, &count);
+        let shrinks = estimate.per_trip * count.trips + estimate.last_trip
+            <= size + own_size(b.func, construct);
+        let is_wanted =
+            control.contains(LoopControl::UNROLL) && estimate.frees_array && !options.for_size;
+        if waits || copied > MAX_UNROLLED || !(shrinks || is_wanted) {
+            continue;
+        }
+        let function_size =
+            function_size.get_or_insert_with(|| extent(b.func, Label::BODY).instructions);
+        if shrinks || *function_size + copied <= MAX_FUNCTION {
+            *function_size += copied;
+            unroll(b, construct, &count);
+            unrolled.insert(construct);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// How much of each copy of the body will be left once constants have been folded.
+struct Estimate<'a> {
+    code: Code<'a>,
+    /// The values that are constants in every copy.
+    known: FxHashSet<Value>,
+    per_trip: usize,
+    /// For the part before the exit, which runs once more.
+    last_trip: usize,
+    frees_array: bool,
+}
+
+impl<'a> Estimate<'a> {
+    fn of(code: Code<'a>, body: Label, count: &TripCount) -> Self {
+        let func = code.func;
+        let steps = func[body]
+            .phis
+            .iter()
+            .zip(&func[func.terminator(body)].args);
+        let mut inductions: Vec<_> = steps
+            .filter(|&(&phi, _)| code.globals.is_constant(func[phi].args[0]))
+            .collect();
+        loop {
+            let known = inductions.iter().map(|&(&phi, _)| phi).collect();
+            let mut estimate = Self {
+                code,
+                known,
+                per_trip: 0,
+                last_trip: 0,
+                frees_array: false,
+            };
+            for &value in &func[body].insts[..func[body].insts.len() - 1] {
+                if value == count.terminator {
+                    let [leaves, stays] = [!count.exits_when, count.exits_when]
+                        .map(|side| func.arms(value)[usize::from(side)]);
+                    estimate.last_trip = estimate.per_trip + estimate.arm(leaves);
+                    estimate.per_trip += estimate.arm(stays).saturating_sub(1);
+                } else {
+                    estimate.per_trip += estimate.size(value);
+                }
+            }
+            let before = inductions.len();
+            inductions.retain(|&(_, &step)| estimate.is_known(step));
+            if inductions.len() == before {
+                return estimate;
+            }
+        }
+    }
+
+    fn is_known(&self, value: Value) -> bool {
+        value.as_literal().is_some()
+            || self.code.globals.is_constant(value)
+            || self.known.contains(&value)
+    }
+
+    fn arm(&mut self, arm: Label) -> usize {
+        self.code.func[arm]
+            .insts
+            .iter()
+            .map(|&value| self.size(value))
+            .sum()
+    }
+
+    fn size(&mut self, value: Value) -> usize {
+        let (func, inst) = (self.code.func, &self.code.func[value]);
+        let arms: usize = func.arms(value).iter().map(|&arm| self.arm(arm)).sum();
+        match inst.op {
+            Op::If | Op::Switch if self.is_known(inst.args[0]) => {
+                (arms / func.arms(value).len()).saturating_sub(1)
+            }
+            Op::AccessChain if self.becomes_ssa(value) => 0,
+            Op::Load | Op::Store if self.becomes_ssa(inst.args[0]) => 0,
+            op if op.effect().is_repeatable()
+                && inst.args.iter().all(|&arg| self.is_known(arg)) =>
+            {
+                self.known.insert(value);
+                0
+            }
+            _ => own_size(func, value) + arms,
+        }
+    }
+
+    /// Whether a pointer is into a local variable, at indices that all become constants.
+    fn becomes_ssa(&mut self, pointer: Value) -> bool {
+        let path = Path::of(self.code, pointer);
+        let gains = path.root.is_local()
+            && self.code.func[path.root].op == Op::Variable
+            && path.indices.iter().any(|index| self.known.contains(index));
+        self.frees_array |= gains;
+        gains && path.indices.iter().all(|&index| self.is_known(index))
+    }
+}
+
+/// Makes the loop a scope around the copies of its body, so that its exits stay as they are.
+fn unroll(b: &mut Builder, construct: Value, count: &TripCount) {
+    let (exit, body) = (b.func[construct].label, b.func.arms(construct)[0]);
+    let (phis, mut insts) = (b.func[body].phis.clone(), b.func[body].insts.clone());
+    let back_edge = insts.pop().expect("an arm ends in a terminator");
+    let mut cloner = Cloner::default();
+    let mut values: Args = phis.iter().map(|&phi| b.func[phi].args[0]).collect();
+    b.func[construct].op = Op::Scope;
+    b.func[construct].args.clear();
+    b.func[exit].arms.clear();
+    b.arm(exit, |b| {
+        for trip in 0..=count.trips {
+            phis.iter()
+                .zip(&values)
+                .for_each(|(&phi, &value)| cloner.map(phi, value));
+            for &original in &insts {
+                let copy = cloner.copy(b, original);
+                b.place(copy);
+                if original == count.terminator {
+                    b.func[copy].args[0] =
+                        b.globals.bool(count.exits_when == (trip == count.trips));
+                    if trip == count.trips {
+                        return b.unreachable();
+                    }
+                }
+            }
+            values = b.func[back_edge]
+                .args
+                .iter()
+                .map(|&arg| cloner.value(arg))
+                .collect();
+        }
+    });
+}

@@ -1,0 +1,256 @@
+//! Inlines calls. An early return becomes a jump out of a scope around the callee's body.
+//!
+//! A function with one caller always moves there. One with several is optimized first, so that
+//! the work is done once, and is then copied if it fits the budget.
+
+use crate::analysis::{callees, callees_first, extent};
+use crate::ir::{Builder, Cloner, Flags, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::passes::{MAX_NESTING, Options};
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, FunctionControl};
+
+/// The largest function that is copied, with all that it calls; and the size past which a caller
+/// takes no more copies. Both are absolute, so that a second run finds nothing to grow.
+const MAX_CALLEE: usize = 8_192;
+const MAX_CALLER: usize = 100_000;
+
+/// `optimize` gets each function that will be copied more than once, before it is.
+pub fn run(
+    module: &mut Module,
+    options: &Options,
+    optimize: &mut dyn FnMut(&mut Module, usize),
+) -> bool {
+    let mut summaries = vec![Summary::default(); module.functions.len()];
+    let calls: Vec<_> = (0..module.functions.len())
+        .map(|index| callees(module.code(index)))
+        .collect();
+    calls
+        .iter()
+        .flatten()
+        .for_each(|&callee| summaries[callee].callers += 1);
+    if calls.iter().all(Vec::is_empty) {
+        return false;
+    }
+    let mut changed = false;
+    for index in callees_first(module).expect("lift refuses recursion") {
+        let handle = module.functions[index].handle;
+        let is_exported = module
+            .globals
+            .decoration(handle, Decoration::LinkageAttributes)
+            .is_some();
+        let callers = summaries[index].callers + usize::from(is_exported);
+        summaries[index] = Summary::of(module, index, callers, &summaries);
+        if !module.functions[index].is_tree() || callers == 1 && summaries[index].is_inlinable {
+            continue;
+        }
+        if !calls[index].is_empty() {
+            changed |= inline_into(module, index, options, &summaries);
+        }
+        if callers > 1 {
+            optimize(module, index);
+            summaries[index] = Summary::of(module, index, callers, &summaries);
+        }
+    }
+    changed
+}
+
+#[derive(Clone, Default)]
+struct Summary {
+    callers: usize,
+    size: usize,
+    /// The size with all calls inlined, at any depth.
+    expanded_size: usize,
+    depth: usize,
+    returns_early: bool,
+    is_inlinable: bool,
+}
+
+impl Summary {
+    fn of(module: &Module, index: usize, callers: usize, summaries: &[Summary]) -> Self {
+        let (code, func) = (module.code(index), &module.functions[index]);
+        if !func.is_tree() || callers == 0 {
+            return Self {
+                callers,
+                ..Self::default()
+            };
+        }
+        let extent = extent(func, Label::BODY);
+        let (mut expanded_size, mut returns_early) = (extent.instructions, false);
+        let last = func.terminator(Label::BODY);
+        func.walk(
+            Label::BODY,
+            &mut |value, inst| match (inst.op, inst.args.first()) {
+                (Op::Return | Op::ReturnValue, _) => returns_early |= value != last,
+                (Op::FunctionCall, Some(&callee)) => {
+                    let callee = code
+                        .globals
+                        .function_index(callee)
+                        .map_or(0, |callee| summaries[callee].expanded_size);
+                    expanded_size = expanded_size.saturating_add(callee);
+                }
+                _ => {}
+            },
+        );
+        let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
+        // A parameter's own decorations would be lost, and a kernel's may ask for a copy.
+        let is_plain = |&param: &Value| {
+            let mut annotations = code.globals.annotations(func[param].decorations).iter();
+            !func[param].flags.contains(Flags::VOLATILE)
+                && annotations
+                    .all(|annotation| annotation.parameters(Decoration::FuncParamAttr).is_none())
+        };
+        let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
+            && func.params.iter().all(is_plain)
+            && (!returns_early || code.info(func.handle).is_plain_data());
+        Self {
+            callers,
+            size: extent.instructions,
+            expanded_size,
+            depth: extent.depth,
+            returns_early,
+            is_inlinable,
+        }
+    }
+
+    fn is_worth_copying(&self, parameters: usize, options: &Options) -> bool {
+        if !options.for_size {
+            return self.expanded_size <= MAX_CALLEE;
+        }
+        // Arguments often go through a variable, a store and a load, which inlining removes.
+        let (call, definition) = (1 + 2 * parameters, 4 + parameters);
+        let body = self.size.saturating_sub(1 + parameters);
+        self.expanded_size <= MAX_CALLEE
+            && body * self.callers <= self.size + definition + call * self.callers
+    }
+}
+
+fn inline_into(
+    module: &mut Module,
+    caller: usize,
+    options: &Options,
+    summaries: &[Summary],
+) -> bool {
+    let mut func = std::mem::take(&mut module.functions[caller]);
+    let mut inliner = Inliner {
+        functions: &module.functions,
+        summaries,
+        options,
+        size: extent(&func, Label::BODY).instructions,
+        changed: false,
+    };
+    inliner.arm(
+        &mut Builder::new(&mut module.globals, &mut func),
+        Label::BODY,
+        &mut Site::default(),
+        0,
+    );
+    let changed = inliner.changed;
+    module.functions[caller] = func;
+    module.edit(caller, |_| changed)
+}
+
+struct Inliner<'a> {
+    functions: &'a [Function],
+    summaries: &'a [Summary],
+    options: &'a Options,
+    size: usize,
+    changed: bool,
+}
+
+/// The call that the code at hand was copied for.
+#[derive(Default)]
+struct Site {
+    /// `Value::NONE` for the caller's own code.
+    call: Value,
+    /// The scope that returns jump out of, if there is more than the last.
+    exit: Option<Label>,
+    locations: FxHashMap<Value, Value>,
+}
+
+impl Inliner<'_> {
+    fn arm(&mut self, b: &mut Builder, arm: Label, site: &mut Site, depth: usize) {
+        b.rewrite(arm, |b, value| self.visit(b, value, site, depth));
+    }
+
+    fn visit(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
+        if b.loc.is_some() && site.call.is_some() {
+            let (own, call) = (b.loc, b.func[site.call].loc);
+            b.loc = *site
+                .locations
+                .entry(own)
+                .or_insert_with(|| b.globals.inlined_location(own, call));
+            b.func[value].loc = b.loc;
+        }
+        match (b.func[value].op, site.exit) {
+            (Op::FunctionCall, _) => self.call(b, value, depth),
+            (Op::Return | Op::ReturnValue, Some(exit)) => {
+                (b.func[value].op, b.func[value].label) = (Op::Jump, exit);
+                b.place(value);
+            }
+            (Op::ReturnValue, None) if site.call.is_some() => {
+                b.replace(site.call, b.func[value].args[0])
+            }
+            (Op::Return, None) if site.call.is_some() => {}
+            _ => {
+                b.place(value);
+                for index in 0..b.func.arms(value).len() {
+                    self.arm(b, b.func.arms(value)[index], site, depth + 1);
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, b: &mut Builder, call: Value, depth: usize) {
+        let index = b
+            .globals
+            .function_index(b.func[call].args[0])
+            .expect("a callee is in the module");
+        let (callee, summary) = (&self.functions[index], &self.summaries[index]);
+        let fits = summary.callers == 1
+            || self.size + summary.size <= MAX_CALLER
+                && summary.is_worth_copying(callee.params.len(), self.options);
+        if !summary.is_inlinable || !fits || depth + summary.depth >= MAX_NESTING {
+            return b.place(call);
+        }
+        self.size += summary.size;
+        self.changed = true;
+
+        let mut cloner = Cloner::from_function(callee);
+        for (&param, position) in callee.params.iter().zip(1..) {
+            let copy = cloner.copy_alone(b, param);
+            b.replace(copy, b.func[call].args[position]);
+        }
+        for &variable in &callee.variables {
+            let copy = cloner.copy_alone(b, variable);
+            b.func.variables.push(copy);
+        }
+        let body: Vec<_> = callee[Label::BODY]
+            .insts
+            .iter()
+            .map(|&value| cloner.copy(b, value))
+            .collect();
+        drop(cloner);
+
+        let exit = summary.returns_early.then(|| b.construct(Op::Scope, &[]));
+        let mut site = Site {
+            call,
+            exit,
+            locations: FxHashMap::default(),
+        };
+        let mut place_body = |b: &mut Builder| {
+            b.splice(&body, |b, value| self.visit(b, value, &mut site, depth + 1))
+        };
+        let Some(exit) = exit else {
+            return place_body(b);
+        };
+        b.arm(exit, place_body);
+        if b.info(call).kind != Kind::Void {
+            let phi = Inst {
+                flags: b.func[call].flags,
+                ..Inst::new(Op::Phi, b.ty(call), &[])
+            };
+            let phi = b.func.add_phi(exit, phi);
+            b.replace(call, phi);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Passes that work across functions.
+
+pub mod inline;
+pub mod remove_unused;

@@ -1,0 +1,122 @@
+//! Removes the functions and global variables that no entry point needs. Lowering then leaves
+//! out the types and constants that nothing uses.
+
+use crate::ir::{Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
+use crate::passes::Options;
+use spirv::{BuiltIn, Decoration};
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let is_used = find_used(module);
+    let Module {
+        globals,
+        kept,
+        entry_points,
+        functions,
+        ..
+    } = module;
+    let size = |kept: &Vec<_>, entries: &[EntryPoint]| {
+        kept.len()
+            + entries
+                .iter()
+                .map(|entry| entry.interface.len())
+                .sum::<usize>()
+    };
+    let before = size(kept, entry_points);
+    kept.retain(|&global| {
+        is_used[global]
+            && (is_root(globals, global)
+                || !globals.is_constant(global) && globals[global].ty.is_some())
+    });
+    entry_points
+        .iter_mut()
+        .for_each(|entry| entry.interface.retain(|&variable| is_used[variable]));
+    let changed =
+        size(kept, entry_points) < before || functions.iter().any(|func| !is_used[func.handle]);
+    module.retain_functions(|handle| is_used[handle]);
+    changed
+}
+
+/// Whether a global has a meaning without any use.
+fn is_root(globals: &Globals, global: Value) -> bool {
+    matches!(
+        globals[global].op,
+        Op::ExtInst | Op::ExtInstWithForwardRefsKHR
+    ) || globals.built_in(global) == Some(BuiltIn::WorkgroupSize)
+        || globals
+            .decoration(global, Decoration::LinkageAttributes)
+            .is_some()
+}
+
+fn find_used(module: &Module) -> ValueMap<bool> {
+    let globals = &module.globals;
+    let mut search = Search {
+        is_used: ValueMap::with_len(globals.len()),
+        pending: Vec::new(),
+    };
+    let handles = module.functions.iter().map(|func| &func.handle);
+    for &global in module
+        .kept
+        .iter()
+        .chain(&module.epilogue)
+        .chain(handles)
+        .filter(|&&global| is_root(globals, global))
+    {
+        search.mark(global);
+    }
+    module
+        .preamble
+        .iter()
+        .for_each(|inst| search.mark_operands(globals, inst));
+    for entry in &module.entry_points {
+        search.mark(entry.function);
+        // The next stage may read an output that this one never writes.
+        let stays = |&&variable: &&Value| {
+            globals.info(globals[variable].ty).class == Class::OUTPUT
+                || globals[variable].flags.contains(Flags::PINNED)
+        };
+        entry
+            .interface
+            .iter()
+            .filter(stays)
+            .for_each(|&variable| search.mark(variable));
+    }
+    while let Some(global) = search.pending.pop() {
+        if globals.debug_number(&globals[global]).is_none() {
+            search.mark_operands(globals, &globals[global]);
+        }
+        if let Some(func) = globals
+            .function_index(global)
+            .map(|index| &module.functions[index])
+        {
+            func.walk_with_phis(Label::BODY, &mut |_, inst| {
+                search.mark_operands(globals, inst)
+            });
+        }
+    }
+    search.is_used
+}
+
+struct Search {
+    is_used: ValueMap<bool>,
+    pending: Vec<Value>,
+}
+
+impl Search {
+    #[inline]
+    fn mark(&mut self, value: Value) {
+        if value.is_global() && !std::mem::replace(&mut self.is_used[value], true) {
+            self.pending.push(value);
+        }
+    }
+
+    #[inline]
+    fn mark_operands(&mut self, globals: &Globals, inst: &Inst) {
+        if !inst.op.is_debug() {
+            let annotations = globals.annotations(inst.decorations).iter();
+            inst.args.iter().for_each(|&arg| self.mark(arg));
+            annotations
+                .flat_map(|annotation| &annotation.args)
+                .for_each(|&arg| self.mark(arg));
+        }
+    }
+}

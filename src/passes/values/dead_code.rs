@@ -1,0 +1,80 @@
+//! Removes all that no visible effect depends on: instructions, phis, variables with the stores
+//! to them, and whole constructs. Loops are assumed to end.
+
+use crate::analysis::Liveness;
+use crate::ir::{Builder, Inst, Label, Op, Value};
+use crate::passes::Options;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut sweep = Sweep {
+        liveness: Liveness::new(b.code(), |_| true),
+        changed: false,
+    };
+    sweep.arm(b, Label::BODY);
+    let before = b.func.variables.len();
+    b.func
+        .variables
+        .retain(|&variable| sweep.liveness.is_live(variable));
+    sweep.changed || b.func.variables.len() < before
+}
+
+struct Sweep {
+    liveness: Liveness,
+    changed: bool,
+}
+
+impl Sweep {
+    fn arm(&mut self, b: &mut Builder, arm: Label) {
+        let mut insts = std::mem::take(&mut b.func[arm].insts);
+        let before = insts.len();
+        insts.retain(|&value| match b.func[value].op {
+            Op::Jump => {
+                self.drop_dead_operands(b, value);
+                true
+            }
+            op if op.is_debug() => self.update_record(b, value),
+            op if op.is_construct() && self.liveness.is_live(value) => {
+                self.construct(b, b.func[value].label);
+                true
+            }
+            _ => self.liveness.is_live(value),
+        });
+        self.changed |= insts.len() < before;
+        b.func[arm].insts = insts;
+    }
+
+    fn construct(&mut self, b: &mut Builder, exit: Label) {
+        let arms = b.func[exit].arms.clone();
+        arms.iter().for_each(|&arm| self.arm(b, arm));
+        for label in arms.into_iter().chain([exit]) {
+            let phis = &mut b.func[label].phis;
+            let before = phis.len();
+            phis.retain(|phi| self.liveness.is_live(*phi));
+            self.changed |= phis.len() < before;
+        }
+    }
+
+    fn drop_dead_operands(&self, b: &mut Builder, jump: Value) {
+        let mut args = std::mem::take(&mut b.func[jump].args);
+        let mut phis = b.func[b.func[jump].label].phis.iter();
+        args.retain(|_| phis.next().is_some_and(|&phi| self.liveness.is_live(phi)));
+        b.func[jump].args = args;
+    }
+
+    /// Makes a record of a dead value say that it is unknown. Returns whether the record stays.
+    fn update_record(&mut self, b: &mut Builder, record: Value) -> bool {
+        let subject = b.func[record].args[Inst::DEBUG_OPERAND];
+        if !subject.is_local()
+            || self.liveness.is_live(subject)
+            || b.func[subject].op == Op::FunctionParameter
+        {
+            return true;
+        }
+        let stays = b.func[record].op == Op::DebugValue && b.info(subject).is_plain_data();
+        if stays {
+            b.func[record].args[Inst::DEBUG_OPERAND] = b.globals.undef(b.ty(subject));
+            self.changed = true;
+        }
+        stays
+    }
+}

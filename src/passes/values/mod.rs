@@ -1,0 +1,5 @@
+//! Passes over SSA values.
+
+pub mod dead_code;
+pub mod mark_exact;
+pub mod simplify;

@@ -1,0 +1,142 @@
+//! Looks through the instructions that build and take apart composites.
+
+use super::Simplifier;
+use crate::ir::{Args, Builder, Kind, Op, Traits, Value};
+
+/// How many inserts a search for one part goes past, which keeps the sweep linear.
+pub(super) const MAX_INSERTS: usize = 32;
+
+/// The largest aggregate that is built anew rather than inserted into.
+const MAX_REBUILT_PARTS: u32 = 16;
+
+impl Simplifier {
+    pub(super) fn extract(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let (ty, args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        if b.globals.info(ty).traits.contains(Traits::STORAGE_ONLY) {
+            return None;
+        }
+        let (mut composite, mut path) = (args[0], &args[1..]);
+        for _ in 0..MAX_INSERTS {
+            let Some((index, rest)) = path.split_first() else {
+                return Some(composite);
+            };
+            let (inst, kind) = (b.inst(composite), b.info(composite).kind);
+            (composite, path) = match (inst.op, kind) {
+                (_, Kind::Vector) => return self.extract_lane(b, value, composite, index.number()),
+                (_, Kind::Cooperative) => break,
+                (Op::CompositeConstruct, _) => (*inst.args.get(index.number() as usize)?, rest),
+                (Op::CompositeInsert, _) => match &inst.args[2..] {
+                    inserted if path.starts_with(inserted) => {
+                        (inst.args[0], &path[inserted.len()..])
+                    }
+                    inserted if inserted.starts_with(path) => break,
+                    _ => (inst.args[1], path),
+                },
+                _ => match b.globals.constant_part(composite, index.number()) {
+                    Some(part) => (part, rest),
+                    None => break,
+                },
+            };
+        }
+        self.extract_from(b, value, composite, path)
+    }
+
+    /// What `value`, an extract, becomes if it takes `path` from `composite` instead.
+    pub(super) fn extract_from(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        composite: Value,
+        path: &[Value],
+    ) -> Option<Value> {
+        let inner = b.inst(composite);
+        let mut args = match inner.op {
+            _ if path.is_empty() => return Some(composite),
+            Op::CompositeExtract => Args::from_slice(&inner.args),
+            _ => Args::from_slice(&[composite]),
+        };
+        args.extend_from_slice(path);
+        (args != b.func[value].args).then(|| self.emit(b, Op::CompositeExtract, b.ty(value), &args))
+    }
+
+    /// Simplifies the construction of, or an insert into, anything but a vector.
+    pub(super) fn aggregate(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let info = b.info(value);
+        if !info.is_aggregate() || info.len == 0 || info.traits.contains(Traits::STORAGE_ONLY) {
+            return None;
+        }
+        match b.func[value].op {
+            Op::CompositeConstruct => self.construction(b, value),
+            _ => self.insert(b, value),
+        }
+    }
+
+    fn construction(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let (ty, parts) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        if parts.iter().all(|&part| b.globals.is_constant(part)) {
+            return Some(b.globals.composite(ty, &parts));
+        }
+        if parts.iter().all(|&part| b.globals.is_undef(part)) {
+            return Some(b.globals.undef(ty));
+        }
+        // All the parts of one composite, in their order, are that composite.
+        let (_, whole) = b.inst(parts[0]).args.split_last()?;
+        let is_part = |(&part, index): (&Value, u32)| {
+            let inst = b.inst(part);
+            inst.op == Op::CompositeExtract
+                && inst.args.split_last() == Some((&Value::literal(index), whole))
+        };
+        if !parts.iter().zip(0..).all(is_part)
+            || b.globals.path_type(b.ty(whole[0]), &whole[1..]) != Some(ty)
+        {
+            return None;
+        }
+        let whole = Args::from_slice(whole);
+        self.extract_from(b, value, whole[0], &whole[1..])
+    }
+
+    fn insert(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let (ty, mut args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let (object, base) = (b.inst(args[0]), b.inst(args[1]));
+        if object.op == Op::Undef
+            || object.op == Op::CompositeExtract && object.args[..] == args[1..]
+        {
+            return Some(args[1]);
+        }
+        if base.op == Op::CompositeInsert && base.args[2..].starts_with(&args[2..]) {
+            args[1] = base.args[1];
+            return Some(self.emit(b, Op::CompositeInsert, ty, &args));
+        }
+        let len = b.info(value).len;
+        let [object, base_value, index] = args[..] else {
+            return None;
+        };
+        let mut parts: Args = match base.op {
+            _ if len > MAX_REBUILT_PARTS => return None,
+            Op::CompositeConstruct => base.args.clone(),
+            _ => (0..len)
+                .map(|index| b.globals.constant_part(base_value, index))
+                .collect::<Option<_>>()?,
+        };
+        parts[index.number() as usize] = object;
+        Some(self.emit(b, Op::CompositeConstruct, ty, &parts))
+    }
+
+    /// A dynamic extract or insert whose index is a constant in range is a plain one.
+    pub(super) fn constant_lane_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let (ty, args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let lane = b
+            .globals
+            .index(args[args.len() - 1])
+            .filter(|&lane| lane < b.info(args[0]).len)?;
+        Some(match args[..] {
+            [vector, _] => self.emit(b, Op::CompositeExtract, ty, &[vector, Value::literal(lane)]),
+            _ => self.emit(
+                b,
+                Op::CompositeInsert,
+                ty,
+                &[args[1], args[0], Value::literal(lane)],
+            ),
+        })
+    }
+}

@@ -1,0 +1,254 @@
+//! Traces each lane of a vector to where it was computed, and spells the vector in one instruction.
+
+use super::Simplifier;
+use super::composites::MAX_INSERTS;
+use crate::ir::{Args, Builder, Kind, Op, Type, Value};
+use smallvec::SmallVec;
+
+/// Where one lane's value can be had. An undefined lane has neither.
+#[derive(Clone, Copy, Default)]
+struct Lane {
+    scalar: Option<Value>,
+    vector: Option<(Value, u32)>,
+}
+
+impl Lane {
+    fn is_undefined(self) -> bool {
+        self.scalar.is_none() && self.vector.is_none()
+    }
+
+    fn of_scalar(b: &Builder, scalar: Value) -> Self {
+        let inst = b.inst(scalar);
+        let vector = match (inst.op, &inst.args[..]) {
+            (Op::Undef, _) => return Self::default(),
+            (Op::CompositeExtract, &[vector, lane]) if b.info(vector).kind == Kind::Vector => {
+                Some((vector, lane.number()))
+            }
+            _ => None,
+        };
+        Self {
+            scalar: Some(scalar),
+            vector,
+        }
+    }
+
+    fn trace(b: &mut Builder, mut vector: Value, mut lane: u32) -> Self {
+        for _ in 0..MAX_INSERTS {
+            let inst = b.inst(vector);
+            let (source, index) = match inst.op {
+                Op::CompositeInsert if inst.args[2].number() == lane => (inst.args[0], 0),
+                Op::CompositeInsert => (inst.args[1], lane),
+                Op::CompositeConstruct => locate(b, &inst.args, lane),
+                Op::VectorShuffle
+                    if inst.args[..2]
+                        .iter()
+                        .any(|&v| b.info(v).kind != Kind::Vector) =>
+                {
+                    break;
+                }
+                Op::VectorShuffle => match inst.args[2 + lane as usize].number() {
+                    u32::MAX => return Self::default(),
+                    picked => locate(b, &inst.args[..2], picked),
+                },
+                _ => match b.globals.constant_part(vector, lane) {
+                    Some(part) => (part, 0),
+                    None => break,
+                },
+            };
+            if b.info(source).kind != Kind::Vector {
+                return Self::of_scalar(b, source);
+            }
+            (vector, lane) = (source, index);
+        }
+        Self {
+            scalar: None,
+            vector: Some((vector, lane)),
+        }
+    }
+}
+
+/// The part that holds a lane of several laid end to end, and the lane's index in it.
+fn locate(b: &Builder, parts: &[Value], mut lane: u32) -> (Value, u32) {
+    for &part in parts {
+        match lane.checked_sub(b.info(part).len) {
+            Some(rest) => lane = rest,
+            None => return (part, lane),
+        }
+    }
+    unreachable!("the type check has counted the lanes")
+}
+
+impl Simplifier {
+    /// What `value`, an extract, becomes if it takes one lane of `vector`.
+    pub(super) fn extract_lane(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        vector: Value,
+        lane: u32,
+    ) -> Option<Value> {
+        match Lane::trace(b, vector, lane) {
+            Lane {
+                scalar: Some(scalar),
+                ..
+            } => Some(scalar),
+            Lane {
+                vector: Some((vector, lane)),
+                ..
+            } => self.extract_from(b, value, vector, &[Value::literal(lane)]),
+            _ => Some(b.globals.undef(b.ty(value))),
+        }
+    }
+
+    /// Simplifies a construct, insert or shuffle that gives a vector.
+    pub(super) fn vector(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let (ty, info) = (b.ty(value), b.info(value));
+        if !info.is_plain_data() || b.globals.info(info.element).kind != Kind::Scalar {
+            return None;
+        }
+        let lanes: SmallVec<[Lane; 4]> = (0..info.len)
+            .map(|lane| Lane::trace(b, value, lane))
+            .collect();
+        if lanes
+            .iter()
+            .any(|lane| lane.vector.is_some_and(|(vector, _)| vector == value))
+        {
+            return None;
+        }
+        if lanes.iter().all(|lane| lane.is_undefined()) {
+            return Some(b.globals.undef(ty));
+        }
+        if let Some(same) = constant(b, ty, &lanes).or_else(|| in_place(b, ty, &lanes, None)) {
+            return Some(same);
+        }
+        let (op, args) = shuffle(b, ty, &lanes)
+            .or_else(|| insert(b, ty, &lanes))
+            .or_else(|| construct(b, ty, &lanes))?;
+        let inst = &b.func[value];
+        (inst.op != op || inst.args != args).then(|| self.emit(b, op, ty, &args))
+    }
+}
+
+fn is_constant(b: &Builder, lane: &Lane) -> bool {
+    lane.scalar
+        .is_some_and(|scalar| b.globals.is_constant(scalar))
+}
+
+fn constant(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<Value> {
+    if !lanes
+        .iter()
+        .all(|lane| lane.is_undefined() || is_constant(b, lane))
+    {
+        return None;
+    }
+    // An undefined lane copies another, which may make the whole a splat.
+    let filler = lanes.iter().find_map(|lane| lane.scalar)?;
+    let parts: Args = lanes
+        .iter()
+        .map(|lane| lane.scalar.unwrap_or(filler))
+        .collect();
+    Some(b.globals.composite(ty, &parts))
+}
+
+/// The vector of this type that has all the lanes where they belong, but for `except`.
+fn in_place(b: &Builder, ty: Type, lanes: &[Lane], except: Option<u32>) -> Option<Value> {
+    let mut others = lanes
+        .iter()
+        .zip(0..)
+        .filter(|&(lane, index)| Some(index) != except && !lane.is_undefined());
+    let (source, _) = others.clone().next()?.0.vector?;
+    (b.ty(source) == ty && others.all(|(lane, index)| lane.vector == Some((source, index))))
+        .then_some(source)
+}
+
+fn insert(b: &Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
+    lanes.iter().zip(0..).find_map(|(lane, index)| {
+        let args = [
+            lane.scalar?,
+            in_place(b, ty, lanes, Some(index))?,
+            Value::literal(index),
+        ];
+        Some((Op::CompositeInsert, Args::from_slice(&args)))
+    })
+}
+
+/// Lanes of two vectors, or of one vector and constants.
+fn shuffle(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
+    let mut sources: SmallVec<[Value; 2]> = SmallVec::new();
+    for lane in lanes
+        .iter()
+        .filter(|lane| !lane.is_undefined() && !is_constant(b, lane))
+    {
+        let (vector, _) = lane.vector?;
+        if !sources.contains(&vector) {
+            sources.push(vector);
+        }
+    }
+    let has_constants = lanes.iter().any(|lane| is_constant(b, lane));
+    if sources.len() + usize::from(has_constants) > 2 {
+        return None;
+    }
+    if has_constants {
+        // A constant vector is one more declaration, so it has to save an instruction.
+        let (inserted, constructed) = (insert(b, ty, lanes), construct(b, ty, lanes));
+        let needs_no_extract = |(_, args): &(Op, Args)| {
+            args.iter()
+                .all(|&arg| b.inst(arg).op != Op::CompositeExtract)
+        };
+        if let Some(simpler) = inserted
+            .into_iter()
+            .chain(constructed)
+            .find(needs_no_extract)
+        {
+            return Some(simpler);
+        }
+        let only_constants: SmallVec<[Lane; 4]> = lanes
+            .iter()
+            .map(|lane| {
+                if is_constant(b, lane) {
+                    *lane
+                } else {
+                    Lane::default()
+                }
+            })
+            .collect();
+        sources.push(constant(b, ty, &only_constants)?);
+    }
+    let second = b.info(sources[0]).len;
+    let mut args = Args::from_slice(&[sources[0], sources[sources.len() - 1]]);
+    args.extend(lanes.iter().zip(0..).map(|(lane, index)| {
+        Value::literal(match lane.vector {
+            Some((vector, picked)) if vector == sources[0] => picked,
+            Some((_, picked)) => second + picked,
+            None if lane.is_undefined() => lanes
+                .iter()
+                .find_map(|lane| lane.vector)
+                .map_or(0, |(_, picked)| picked),
+            None => second + index,
+        })
+    }));
+    Some((Op::VectorShuffle, args))
+}
+
+/// Scalars and whole vectors, end to end.
+fn construct(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
+    let mut args = Args::new();
+    let mut rest = lanes;
+    while let Some(first) = rest.first() {
+        let is_whole = |&(vector, _): &(Value, u32)| {
+            let len = b.info(vector).len;
+            (0..len).all(|lane| {
+                rest.get(lane as usize)
+                    .is_some_and(|own| own.vector == Some((vector, lane)))
+            })
+        };
+        let part = match first.vector.filter(is_whole) {
+            Some((vector, _)) => vector,
+            None if first.is_undefined() => b.globals.undef(b.globals.lane_type(ty)),
+            None => first.scalar?,
+        };
+        args.push(part);
+        rest = &rest[b.info(part).len as usize..];
+    }
+    Some((Op::CompositeConstruct, args))
+}

@@ -1,0 +1,165 @@
+//! One sweep that folds constants, applies the algebraic rules, numbers values and removes
+//! branches that are decided. Each feeds the others, so a chain of them takes one visit.
+
+mod branches;
+mod composites;
+mod lanes;
+mod matcher;
+mod numbering;
+mod phis;
+mod rules;
+
+use crate::analysis::{Lanes, constant_lanes, evaluate, memory_flags};
+use crate::ir::{
+    Args, Builder, Effect, Flags, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
+};
+use crate::passes::Options;
+use numbering::Numbering;
+use smallvec::SmallVec;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut simplifier = Simplifier {
+        numbering: Numbering::new(b.func.value_count()),
+        jumps: LabelMap::default(),
+        out_of_scope: ValueMap::with_len(b.func.value_count()),
+        flags: Flags::empty(),
+        changed: false,
+    };
+    simplifier.arm(b, Label::BODY);
+    simplifier.changed
+}
+
+struct Simplifier {
+    numbering: Numbering,
+    /// The jumps to each label that have been placed.
+    jumps: LabelMap<SmallVec<[Value; 4]>>,
+    /// The values of the arms that have ended.
+    out_of_scope: ValueMap<bool>,
+    /// What new instructions inherit from the one that they replace.
+    flags: Flags,
+    changed: bool,
+}
+
+impl Simplifier {
+    fn arm(&mut self, b: &mut Builder, arm: Label) {
+        let known = self.numbering.mark();
+        b.rewrite(arm, |b, value| self.visit(b, value));
+        self.numbering.forget_since(known);
+        let func = &*b.func;
+        for &value in func[arm].insts.iter().chain(&func[arm].phis) {
+            self.out_of_scope[value] = true;
+            if func[value].op.is_construct() {
+                func[func[value].label]
+                    .phis
+                    .iter()
+                    .for_each(|&phi| self.out_of_scope[phi] = true);
+            }
+        }
+    }
+
+    fn visit(&mut self, b: &mut Builder, value: Value) {
+        let inst = &b.func[value];
+        match inst.op.effect() {
+            Effect::Construct => self.construct(b, value),
+            Effect::Terminator if inst.op == Op::Jump => self.place_jump(b, value),
+            Effect::Store if is_void_store(b, inst) => self.changed = true,
+            effect
+                if effect.is_repeatable()
+                    || effect == Effect::Load && is_constant_memory(b, inst) =>
+            {
+                let simplest = self.simplest(b, value);
+                if simplest != value {
+                    b.replace(value, simplest);
+                    self.changed = true;
+                }
+            }
+            _ => b.place(value),
+        }
+    }
+
+    /// The value that stands for an instruction without effects. Places it if that is itself.
+    fn simplest(&mut self, b: &mut Builder, value: Value) -> Value {
+        let inst = &b.func[value];
+        // A decoration that we do not model, such as a rounding mode, may forbid any rewrite.
+        if inst.decorations.is_empty() {
+            let outer = std::mem::replace(&mut self.flags, inst.flags);
+            let reduced = self.reduce(b, value);
+            self.flags = outer;
+            if let Some(reduced) = reduced {
+                return reduced;
+            }
+        }
+        self.numbering
+            .find_or_add(b.func, value)
+            .unwrap_or_else(|| {
+                b.place(value);
+                value
+            })
+    }
+
+    /// Like `Builder::emit`, but simplified.
+    fn emit(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
+        let value = b.create(Inst {
+            flags: self.flags,
+            ..Inst::new(op, ty, args)
+        });
+        self.simplest(b, value)
+    }
+
+    fn reduce(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let inst = &b.func[value];
+        match inst.op {
+            Op::Load | Op::AccessChain => None,
+            Op::CopyObject => {
+                let source = inst.args[0];
+                let adds_flag = (inst.flags - b.inst(source).flags).contains(Flags::NON_UNIFORM);
+                (!adds_flag || b.globals.is_constant(source)).then_some(source)
+            }
+            Op::CompositeExtract => self.extract(b, value),
+            Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle => {
+                match b.info(value).kind {
+                    Kind::Vector => self.vector(b, value),
+                    _ => self.aggregate(b, value),
+                }
+            }
+            Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
+                self.constant_lane_access(b, value)
+            }
+            _ => fold(b, value).or_else(|| self.apply_rules(b, value)),
+        }
+    }
+}
+
+fn is_constant_memory(b: &Builder, load: &Inst) -> bool {
+    memory_flags(b.code(), load) & (Flags::READ_ONLY | Flags::VOLATILE | Flags::COHERENT)
+        == Flags::READ_ONLY
+}
+
+/// Storing an undefined value may as well leave what is there.
+fn is_void_store(b: &Builder, store: &Inst) -> bool {
+    b.globals.is_undef(store.args[1])
+        && b.info(store.args[0]).class.is_private()
+        && !memory_flags(b.code(), store).contains(Flags::VOLATILE)
+}
+
+fn fold(b: &mut Builder, value: Value) -> Option<Value> {
+    let inst = &b.func[value];
+    if !inst.args.iter().all(|arg| arg.is_global()) {
+        return None;
+    }
+    let operands: Option<SmallVec<[Lanes; 3]>> = inst
+        .args
+        .iter()
+        .map(|&arg| constant_lanes(b.globals, arg))
+        .collect();
+    let lanes = evaluate(b.code(), inst, &operands?)?;
+    let (ty, info) = (inst.ty, b.info(value));
+    if info.kind != Kind::Matrix {
+        return Some(b.globals.constant_from_lanes(ty, &lanes));
+    }
+    let columns = lanes.chunks(lanes.len() / info.len as usize);
+    let columns: Args = columns
+        .map(|column| b.globals.constant_from_lanes(info.element, column))
+        .collect();
+    Some(b.globals.composite(ty, &columns))
+}

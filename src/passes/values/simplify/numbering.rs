@@ -1,0 +1,83 @@
+//! Value numbering: a table of the instructions in scope, by what they compute.
+
+use crate::ir::{Flags, Function, Inst, Value};
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
+
+pub struct Numbering {
+    /// The newest entry with each hash, counted from one.
+    buckets: Vec<u32>,
+    /// A stack, so that leaving an arm forgets its entries.
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    value: Value,
+    hash: u32,
+    older: u32,
+}
+
+/// Flags that twins need not share. The survivor gets what is right for both.
+const MERGED: Flags = Flags::RELAXED.union(Flags::EXACT);
+
+impl Numbering {
+    pub fn new(values: usize) -> Self {
+        Self {
+            buckets: vec![0; (values / 2 + 16).next_power_of_two()],
+            entries: Vec::with_capacity(values / 4),
+        }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn forget_since(&mut self, mark: usize) {
+        let mask = self.buckets.len() - 1;
+        for entry in self.entries.drain(mark..).rev() {
+            self.buckets[entry.hash as usize & mask] = entry.older;
+        }
+    }
+
+    /// An earlier instruction with the same result. If there is none, `value` is remembered.
+    pub fn find_or_add(&mut self, func: &mut Function, value: Value) -> Option<Value> {
+        let inst = &func[value];
+        let hash = hash(inst);
+        let bucket = hash as usize & (self.buckets.len() - 1);
+        let mut link = self.buckets[bucket];
+        while let Some(entry) = link
+            .checked_sub(1)
+            .map(|index| &self.entries[index as usize])
+        {
+            if entry.hash == hash && are_twins(&func[entry.value], inst) {
+                let flags = inst.flags;
+                let survivor = &mut func[entry.value].flags;
+                *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
+                return Some(entry.value);
+            }
+            link = entry.older;
+        }
+        self.entries.push(Entry {
+            value,
+            hash,
+            older: self.buckets[bucket],
+        });
+        self.buckets[bucket] = self.entries.len() as u32;
+        None
+    }
+}
+
+fn hash(inst: &Inst) -> u32 {
+    let mut hasher = FxHasher::default();
+    (inst.op, inst.ty).hash(&mut hasher);
+    match inst.args[..] {
+        [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
+        _ => inst.args.iter().for_each(|arg| arg.hash(&mut hasher)),
+    }
+    hasher.finish() as u32
+}
+
+fn are_twins(a: &Inst, b: &Inst) -> bool {
+    (a.op, a.ty, a.decorations, a.flags - MERGED) == (b.op, b.ty, b.decorations, b.flags - MERGED)
+        && (a.args == b.args || a.op.is_commutative() && a.args.iter().eq(b.args.iter().rev()))
+}

@@ -1,0 +1,317 @@
+//! The algebraic rules, by the opcode at their root. The first that fits is applied.
+//!
+//! `a`, `b`, `c` and `d` match any value, `k` and `l` any constant, and a number matches that number
+//! in every lane. Commutative operations match both ways round. A rule marked `inexact` may change
+//! a float's rounding, the sign of a zero, or what becomes of a NaN or an infinity.
+//!
+//! Each rule leaves fewer operations or simpler ones, so rewriting ends. None makes what naga
+//! misreads: an unordered comparison from an ordered one, or a signed operation from another kind.
+
+#![allow(non_upper_case_globals, reason = "the rules read as algebra")]
+
+use super::matcher::{Match, Rule, Term};
+use crate::analysis::float_from_bits;
+use crate::ir::{Kind, Op, Scalar};
+
+const a: Term = Term::Any(0);
+const b: Term = Term::Any(1);
+const c: Term = Term::Any(2);
+const d: Term = Term::Any(3);
+const k: Term = Term::Constant(4);
+const l: Term = Term::Constant(5);
+const FALSE: Term = Term::Number(0.0);
+const TRUE: Term = Term::Number(1.0);
+const MINUS_ONE: Term = Term::Number(-1.0);
+
+macro_rules! term {
+    ($number:literal) => { Term::Number($number as f64) };
+    ($slot:ident) => { $slot };
+    (($op:ident $($operand:tt)*)) => { Term::Apply(Op::$op, &[$(term!($operand)),*]) };
+}
+
+macro_rules! rules {
+    ($($op:ident {$(
+        ($($operand:tt)*) => $replacement:tt $(, $inexact:ident)? $(if $condition:expr)?;
+    )*})*) => {
+        pub fn rules_for(op: Op) -> &'static [Rule] {
+            match op {
+                $(Op::$op => const { &[$(Rule {
+                    pattern: term!(($op $($operand)*)),
+                    replacement: term!($replacement),
+                    is_inexact: rules!(@marked $($inexact)?),
+                    condition: rules!(@condition $($condition)?),
+                }),*] },)*
+                _ => &[],
+            }
+        }
+    };
+    (@marked) => { false };
+    (@marked inexact) => { true };
+    (@condition) => { None };
+    (@condition $condition:expr) => { Some($condition) };
+}
+
+rules! {
+    IAdd {
+        (a 0) => a;
+        ((IAdd a k) l) => (IAdd a (IAdd k l));
+        ((ISub a k) l) => (IAdd a (ISub l k));
+        ((ISub k a) l) => (ISub (IAdd k l) a);
+        ((ISub a b) b) => a;
+        (a (SNegate b)) => (ISub a b);
+    }
+    ISub {
+        (a 0) => a;
+        (a a) => 0;
+        ((IAdd a b) b) => a;
+        (a (ISub a b)) => b;
+        ((IAdd a k) l) => (IAdd a (ISub k l));
+        ((ISub a k) l) => (ISub a (IAdd k l));
+        ((ISub k a) l) => (ISub (ISub k l) a);
+        (k (IAdd a l)) => (ISub (ISub k l) a);
+        (k (ISub l a)) => (IAdd a (ISub k l));
+        (a (SNegate b)) => (IAdd a b);
+    }
+    IMul {
+        (a 0) => 0;
+        (a 1) => a;
+        ((IMul a k) l) => (IMul a (IMul k l));
+        ((SNegate a) k) => (IMul a (SNegate k));
+    }
+    SNegate {
+        ((SNegate a)) => a;
+        ((ISub a b)) => (ISub b a);
+        ((IMul a k)) => (IMul a (SNegate k));
+    }
+    UDiv { (a 1) => a; }
+    SDiv { (a 1) => a; }
+    UMod { (a 1) => 0; ((UMod a k) k) => (UMod a k); }
+    SMod { (a 1) => 0; }
+    SRem { (a 1) => 0; }
+    UMin { (a a) => a; (a 0) => 0; }
+    UMax { (a a) => a; (a 0) => a; }
+    SMin { (a a) => a; }
+    SMax { (a a) => a; }
+    SAbs { ((SAbs a)) => (SAbs a); ((SNegate a)) => (SAbs a); }
+
+    BitwiseAnd {
+        (a 0) => 0;
+        (a MINUS_ONE) => a;
+        (a a) => a;
+        ((BitwiseAnd a k) l) => (BitwiseAnd a (BitwiseAnd k l));
+    }
+    BitwiseOr {
+        (a 0) => a;
+        (a MINUS_ONE) => MINUS_ONE;
+        (a a) => a;
+        ((BitwiseOr a k) l) => (BitwiseOr a (BitwiseOr k l));
+    }
+    BitwiseXor {
+        (a 0) => a;
+        (a a) => 0;
+        ((BitwiseXor a b) b) => a;
+        ((BitwiseXor a k) l) => (BitwiseXor a (BitwiseXor k l));
+    }
+    Not { ((Not a)) => a; }
+    ShiftLeftLogical {
+        (a 0) => a;
+        (0 a) => 0;
+        ((ShiftLeftLogical a k) l) => (ShiftLeftLogical a (IAdd k l)) if shifts_add_up;
+    }
+    ShiftRightLogical {
+        (a 0) => a;
+        (0 a) => 0;
+        ((ShiftRightLogical a k) l) => (ShiftRightLogical a (IAdd k l)) if shifts_add_up;
+    }
+    ShiftRightArithmetic {
+        (a 0) => a;
+        (0 a) => 0;
+        ((ShiftRightArithmetic a k) l) => (ShiftRightArithmetic a (IAdd k l)) if shifts_add_up;
+    }
+    Bitcast {
+        (a) => a if has_result_type;
+        ((Bitcast a)) => a if has_result_type;
+        ((Bitcast a)) => (Bitcast a) if |m| m.info(a).len == m.code.globals.info(m.ty).len;
+    }
+
+    IEqual {
+        (a a) => TRUE;
+        ((Select a 1 0) 0) => (LogicalNot a) if has_result_type;
+        ((Select a 1 0) 1) => a if has_result_type;
+    }
+    INotEqual {
+        (a a) => FALSE;
+        ((Select a 1 0) 0) => a if has_result_type;
+        ((Select a 1 0) 1) => (LogicalNot a) if has_result_type;
+    }
+    ULessThan { (a a) => FALSE; (a 0) => FALSE; }
+    UGreaterThan { (a a) => FALSE; (0 a) => FALSE; }
+    ULessThanEqual { (a a) => TRUE; (0 a) => TRUE; }
+    UGreaterThanEqual { (a a) => TRUE; (a 0) => TRUE; }
+    SLessThan { (a a) => FALSE; }
+    SGreaterThan { (a a) => FALSE; }
+    SLessThanEqual { (a a) => TRUE; }
+    SGreaterThanEqual { (a a) => TRUE; }
+
+    LogicalNot {
+        ((LogicalNot a)) => a;
+        ((IEqual a b)) => (INotEqual a b);
+        ((INotEqual a b)) => (IEqual a b);
+        ((ULessThan a b)) => (UGreaterThanEqual a b);
+        ((UGreaterThan a b)) => (ULessThanEqual a b);
+        ((ULessThanEqual a b)) => (UGreaterThan a b);
+        ((UGreaterThanEqual a b)) => (ULessThan a b);
+        ((SLessThan a b)) => (SGreaterThanEqual a b);
+        ((SGreaterThan a b)) => (SLessThanEqual a b);
+        ((SLessThanEqual a b)) => (SGreaterThan a b);
+        ((SGreaterThanEqual a b)) => (SLessThan a b);
+        ((LogicalEqual a b)) => (LogicalNotEqual a b);
+        ((LogicalNotEqual a b)) => (LogicalEqual a b);
+    }
+    LogicalAnd {
+        (a TRUE) => a;
+        (a FALSE) => FALSE;
+        (a a) => a;
+        (a (LogicalNot a)) => FALSE;
+        ((LogicalAnd a b) b) => (LogicalAnd a b);
+        ((LogicalAnd b a) b) => (LogicalAnd a b);
+    }
+    LogicalOr {
+        (a FALSE) => a;
+        (a TRUE) => TRUE;
+        (a a) => a;
+        (a (LogicalNot a)) => TRUE;
+        ((LogicalOr a b) b) => (LogicalOr a b);
+        ((LogicalOr b a) b) => (LogicalOr a b);
+    }
+    LogicalEqual { (a TRUE) => a; (a FALSE) => (LogicalNot a); (a a) => TRUE; }
+    LogicalNotEqual { (a FALSE) => a; (a TRUE) => (LogicalNot a); (a a) => FALSE; }
+    Select {
+        (TRUE a b) => a;
+        (FALSE a b) => b;
+        (a b b) => b;
+        (a b c) => b if |m| m.code.globals.is_undef(m.value(c));
+        (a b c) => c if |m| m.code.globals.is_undef(m.value(b));
+        ((LogicalNot a) b c) => (Select a c b);
+        (a (Select a b c) d) => (Select a b d);
+        (a b (Select a c d)) => (Select a b d);
+        (a TRUE b) => (LogicalOr a b) if has_result_type;
+        (a a b) => (LogicalOr a b);
+        (a b FALSE) => (LogicalAnd a b) if has_result_type;
+        (a b a) => (LogicalAnd a b);
+        (a FALSE TRUE) => (LogicalNot a) if has_result_type;
+    }
+
+    FAdd {
+        (a 0) => a, inexact;
+        (a (FNegate b)) => (FSub a b);
+        ((FAdd a k) l) => (FAdd a (FAdd k l)), inexact if are_comparable;
+        ((FSub a k) l) => (FAdd a (FSub l k)), inexact if are_comparable;
+        ((FSub k a) l) => (FSub (FAdd k l) a), inexact if are_comparable;
+    }
+    FSub {
+        (a 0) => a, inexact;
+        (0 a) => (FNegate a), inexact;
+        (a (FNegate b)) => (FAdd a b);
+        ((FAdd a k) l) => (FAdd a (FSub k l)), inexact if are_comparable;
+        ((FSub a k) l) => (FSub a (FAdd k l)), inexact if are_comparable;
+        ((FSub k a) l) => (FSub (FSub k l) a), inexact if are_comparable;
+        (k (FAdd a l)) => (FSub (FSub k l) a), inexact if are_comparable;
+        (k (FSub a l)) => (FSub (FAdd k l) a), inexact if are_comparable;
+        (k (FSub l a)) => (FAdd a (FSub k l)), inexact if are_comparable;
+    }
+    FMul {
+        (a 0) => 0, inexact;
+        (a 1) => a, inexact;
+        (a MINUS_ONE) => (FNegate a), inexact;
+        ((FNegate a) (FNegate b)) => (FMul a b);
+        ((FNegate a) k) => (FMul a (FNegate k)) if is_ordinary;
+        ((FMul a k) l) => (FMul a (FMul k l)), inexact if are_moderate;
+        ((FDiv a k) l) => (FMul a (FDiv l k)), inexact if are_moderate;
+        ((FDiv k a) l) => (FDiv (FMul k l) a), inexact if are_moderate;
+    }
+    FDiv {
+        (a 1) => a, inexact;
+        (0 a) => 0, inexact;
+        ((FNegate a) k) => (FDiv a (FNegate k)), inexact if is_ordinary;
+        ((FMul a k) l) => (FMul a (FDiv k l)), inexact if are_moderate;
+        ((FDiv a k) l) => (FDiv a (FMul k l)), inexact if are_moderate;
+    }
+    FNegate {
+        ((FNegate a)) => a;
+        ((FSub a b)) => (FSub b a), inexact;
+        ((FMul a k)) => (FMul a (FNegate k)), inexact if is_ordinary;
+    }
+    VectorTimesScalar {
+        (a 1) => a, inexact;
+        (a 0) => 0, inexact;
+        (0 a) => 0, inexact;
+        ((VectorTimesScalar a k) l) => (VectorTimesScalar a (FMul k l)), inexact if are_moderate;
+    }
+    MatrixTimesScalar { (a 1) => a, inexact if has_result_type; }
+    Dot { (a 0) => 0, inexact; }
+    Transpose { ((Transpose a)) => a if has_result_type; }
+    FAbs { ((FAbs a)) => (FAbs a); ((FNegate a)) => (FAbs a); }
+    Floor { ((Floor a)) => (Floor a); }
+    FMin { (a a) => a, inexact; }
+    FMax { (a a) => a, inexact; }
+    FClamp { ((FClamp a k l) k l) => (FClamp a k l), inexact; }
+    FMix { (a b 0) => a, inexact; (a b 1) => b, inexact; (a a b) => a, inexact; }
+    Pow { (a 1) => a, inexact; }
+    Fma {
+        (a 0 c) => c, inexact;
+        (0 b c) => c, inexact;
+        (a b 0) => (FMul a b), inexact;
+        (a 1 c) => (FAdd a c), inexact;
+        (1 b c) => (FAdd b c), inexact;
+    }
+    FConvert { ((FConvert a)) => a, inexact if |m| has_result_type(m) && m.info(a).width == 16; }
+}
+
+fn has_result_type(m: &Match) -> bool {
+    m.code.ty(m.value(a)) == m.ty
+}
+
+/// Whether shifting by `k` and then `l` stays within the width.
+fn shifts_add_up(m: &Match) -> bool {
+    let width = i64::from(m.info(a).width);
+    let is_shift = |amount: &i64| (0..width).contains(amount);
+    let amounts = m
+        .integer(k)
+        .filter(is_shift)
+        .zip(m.integer(l).filter(is_shift));
+    amounts.is_some_and(|(first, second)| first + second < width)
+        && [k, l]
+            .iter()
+            .all(|&amount| i64::from(m.info(amount).width) == width)
+}
+
+fn magnitudes_within(m: &Match, constant: Term, range: std::ops::RangeInclusive<f64>) -> bool {
+    let info = m.info(constant);
+    let is_float = info.scalar == Scalar::Float && info.kind != Kind::Matrix;
+    is_float
+        && m.lanes(constant, |bits| {
+            float_from_bits(bits, info.width).is_some_and(|x| range.contains(&x.abs()))
+        })
+}
+
+/// Whether `k` is a number that folds.
+fn is_ordinary(m: &Match) -> bool {
+    magnitudes_within(m, k, 0.0..=f64::MAX)
+}
+
+/// Whether the product and the quotient of `k` and `l` are far from overflow and underflow.
+fn are_moderate(m: &Match) -> bool {
+    let limit = if m.info(k).width == 16 { 64.0 } else { 1e15 };
+    [k, l]
+        .into_iter()
+        .all(|constant| magnitudes_within(m, constant, 1.0 / limit..=limit))
+}
+
+/// Shaders add and subtract a large number on purpose, to round. Small ones are only offsets.
+fn are_comparable(m: &Match) -> bool {
+    let limit = if m.info(k).width == 16 { 16.0 } else { 4096.0 };
+    [k, l]
+        .into_iter()
+        .all(|constant| magnitudes_within(m, constant, 0.0..=limit))
+}

@@ -1,0 +1,89 @@
+//! Turns `Private` variables into locals where only entry points use them.
+//!
+//! An entry point runs once and nothing calls it, so the two kinds live equally long there.
+
+use super::split::has_free_layout;
+use crate::analysis::{ComplexUseOptions, callees, module_variable_uses};
+use crate::ir::{Builder, Class, Inst, Label, Module, Op, Value, ValueMap};
+use crate::passes::Options;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Users {
+    #[default]
+    None,
+    EntryPoints,
+    Others,
+}
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let mut users = ValueMap::default();
+    let mut any = false;
+    let mut is_root = ValueMap::default();
+    module
+        .entry_points
+        .iter()
+        .for_each(|entry| is_root[entry.function] = true);
+    for index in 0..module.functions.len() {
+        for callee in callees(module.code(index)) {
+            is_root[module.functions[callee].handle] = false;
+        }
+    }
+    module_variable_uses(module, |code, variable, _, role| {
+        if code.info(variable).class == Class::PRIVATE && users[variable] != Users::Others {
+            let is_local =
+                is_root[code.func.handle] && !role.is_complex(ComplexUseOptions::default());
+            users[variable] = if is_local && has_free_layout(code, variable) {
+                Users::EntryPoints
+            } else {
+                Users::Others
+            };
+            any = true;
+        }
+    });
+    let mut changed = false;
+    for index in module.trees().into_iter().filter(|_| any) {
+        changed |=
+            is_root[module.functions[index].handle] && module.edit(index, |b| localize(b, &users));
+    }
+    changed
+}
+
+fn localize(b: &mut Builder, users: &ValueMap<Users>) -> bool {
+    let mut locals: ValueMap<Value> = ValueMap::default();
+    let mut initializers = Vec::new();
+    let before = b.func.variables.len();
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        b.place(value);
+        if !matches!(b.func[value].op, Op::Load | Op::Store | Op::AccessChain) {
+            return;
+        }
+        let pointer = b.func[value].args[0];
+        if pointer.is_global() && users[pointer] == Users::EntryPoints {
+            if locals[pointer].is_none() {
+                let (local, global) = (b.variable(b.code().pointee(pointer)), &b.globals[pointer]);
+                initializers.extend(global.args.get(1).map(|&initializer| (local, initializer)));
+                let Inst { ty, ref args, .. } = b.func[local];
+                b.func[local] = Inst {
+                    ty,
+                    args: args.clone(),
+                    ..global.clone()
+                };
+                locals[pointer] = local;
+            }
+            b.func[value].args[0] = locals[pointer];
+        }
+        let (class, own) = (b.info(b.func[value].args[0]).class, b.info(value));
+        if b.func[value].op == Op::AccessChain && own.class != class {
+            b.func[value].ty = b.globals.pointer_type(class, own.element);
+        }
+    });
+    let insts = std::mem::take(&mut b.func[Label::BODY].insts);
+    b.loc = Value::NONE;
+    b.build(Label::BODY, |b| {
+        for (local, initializer) in initializers {
+            b.store(local, initializer);
+        }
+        b.place_all(&insts);
+    });
+    b.func.variables.len() > before
+}

@@ -1,0 +1,6 @@
+//! Passes that change what variables there are.
+
+pub mod localize;
+pub mod remove_unread;
+pub mod split;
+pub mod to_ssa;

@@ -1,0 +1,338 @@
+//! Splits struct and array variables into one variable for each part.
+//!
+//! ```text
+//! struct { float p; int q[2]; } s[4];   →   float p[4]; int q[4][2];
+//! a[0][i], a[1][j]                      →   a0[i], a1[j]
+//! ```
+//!
+//! A struct splits inside dynamically indexed arrays too. Atomics do not get in the way, since
+//! each touches one scalar. Loads and stores of a whole expand into one for each piece.
+
+mod shape;
+
+pub use shape::has_free_layout;
+
+use crate::analysis::{Path, module_variable_uses, root_of, variable_uses};
+use crate::ir::{
+    Annotation, Args, Builder, Class, Decorations, Effect, Flags, Globals, Inst, Kind, Label,
+    Module, Op, Type, Value,
+};
+use crate::passes::Options;
+use crate::spv::ExtSet;
+use rustc_hash::FxHashMap;
+use shape::{Cut, Shape, Shapes};
+use smallvec::SmallVec;
+use spirv::Decoration;
+
+/// Splits the variables of one function.
+pub fn run_on_locals(b: &mut Builder, _: &Options) -> bool {
+    let code = b.code();
+    let is_aggregate = |&variable: &Value| code.globals.info(code.pointee(variable)).is_aggregate();
+    if !code.func.variables.iter().any(is_aggregate) {
+        return false;
+    }
+    let mut shapes = Shapes::default();
+    variable_uses(code, |variable, user, role| {
+        if variable.is_local() {
+            shapes.note_use(code, variable, user, role);
+        }
+    });
+    let shapes = shapes.decide(code);
+    !shapes.is_empty() && Splitter::new(&shapes).function(b)
+}
+
+/// Splits `Private` and `Workgroup` variables.
+pub fn run_on_globals(module: &mut Module, _: &Options) -> bool {
+    let mut shapes = Shapes::default();
+    module_variable_uses(module, |code, variable, user, role| {
+        shapes.note_use(code, variable, user, role)
+    });
+    let shapes = shapes.decide(module.globals.code());
+    if shapes.is_empty() {
+        return false;
+    }
+    let mut splitter = Splitter::new(&shapes);
+    for index in module.trees() {
+        module.edit(index, |b| splitter.function(b));
+    }
+    for (variable, piece) in splitter.created {
+        module.add_beside(variable, piece);
+    }
+    true
+}
+
+struct Splitter<'a> {
+    shapes: &'a FxHashMap<Value, Shape>,
+    pieces: FxHashMap<(Value, SmallVec<[u32; 4]>), Value>,
+    created: Vec<(Value, Value)>,
+    /// The latest `DebugDeclare` of each variable.
+    declarations: FxHashMap<Value, Value>,
+}
+
+/// A point on the way from a variable to one of its pieces.
+#[derive(Clone)]
+struct Position<'a> {
+    variable: Value,
+    shape: Option<&'a Shape>,
+    ty: Type,
+    is_relaxed: bool,
+    /// The parts chosen where the variable is cut apart, which name the piece.
+    key: SmallVec<[u32; 4]>,
+    /// The length of each array that stays around the piece, and the index into it.
+    arrays: SmallVec<[(Value, Value); 2]>,
+}
+
+impl<'a> Position<'a> {
+    fn cut(&self) -> Cut {
+        self.shape.map_or(Cut::None, |shape| shape.cut)
+    }
+
+    /// `None` if the index is out of range.
+    fn part(&self, globals: &Globals, index: u32) -> Option<Self> {
+        let mut part = self.clone();
+        part.ty = globals.part_type(self.ty, index)?;
+        part.shape = self
+            .shape
+            .and_then(|shape| shape.part(globals.info(self.ty).kind, index));
+        part.is_relaxed |= globals
+            .member_decoration(self.ty, Some(index), Decoration::RelaxedPrecision)
+            .is_some();
+        if self.cut() == Cut::Apart {
+            part.key.push(index);
+        }
+        Some(part)
+    }
+}
+
+impl<'a> Splitter<'a> {
+    fn new(shapes: &'a FxHashMap<Value, Shape>) -> Self {
+        Self {
+            shapes,
+            pieces: FxHashMap::default(),
+            created: Vec::new(),
+            declarations: FxHashMap::default(),
+        }
+    }
+
+    fn function(&mut self, b: &mut Builder) -> bool {
+        let mut changed = false;
+        b.rewrite_tree(Label::BODY, &mut |b, value| {
+            let inst = &b.func[value];
+            let pointer = match inst.op.effect() {
+                Effect::Load | Effect::Store | Effect::Atomic => inst.args[0],
+                Effect::Debug => inst.args[Inst::DEBUG_OPERAND],
+                _ if inst.op == Op::AccessChain => inst.args[0],
+                _ => return b.place(value),
+            };
+            let variable = root_of(b.code(), pointer);
+            let Some(shape) = self.shapes.get(&variable) else {
+                return b.place(value);
+            };
+            changed = true;
+            match inst.op {
+                Op::DebugDeclare if pointer == variable => {
+                    self.declarations.insert(variable, value);
+                }
+                Op::AccessChain | Op::DebugDeclare | Op::DebugValue => {}
+                _ => self.redirect(b, value, shape),
+            }
+        });
+        b.func
+            .variables
+            .retain(|variable| !self.shapes.contains_key(variable));
+        changed
+    }
+
+    fn redirect(&mut self, b: &mut Builder, access: Value, shape: &'a Shape) {
+        let Path {
+            root: variable,
+            indices,
+            ..
+        } = Path::of(b.code(), b.func[access].args[0]);
+        let mut position = Some(Position {
+            variable,
+            shape: Some(shape),
+            ty: b.code().pointee(variable),
+            is_relaxed: b.inst(variable).flags.contains(Flags::RELAXED),
+            key: SmallVec::new(),
+            arrays: SmallVec::new(),
+        });
+        let mut indices = &indices[..];
+        while let Some(outer) = position
+            .as_mut()
+            .filter(|position| position.cut() != Cut::None)
+            && let Some(&index) = indices.split_off_first()
+        {
+            if outer.cut() == Cut::Through {
+                outer.arrays.push((b.globals[outer.ty].args[1], index));
+            }
+            let index = b.globals.index(index).filter(|_| outer.cut() == Cut::Apart);
+            position = outer.part(b.globals, index.unwrap_or(0));
+        }
+        let inst = b.func[access].clone();
+        let result = match position {
+            Some(position) => self.access(b, inst, &position, indices),
+            None if inst.ty.is_some() => b.globals.undef(inst.ty),
+            None => return,
+        };
+        if b.ty(access).is_some() {
+            b.replace(access, result);
+        }
+    }
+
+    /// Makes the access on the piece at `position`, or on all the pieces there.
+    fn access(
+        &mut self,
+        b: &mut Builder,
+        mut inst: Inst,
+        position: &Position<'a>,
+        indices: &[Value],
+    ) -> Value {
+        if position.cut() == Cut::None {
+            let mut pointer = self.piece(b, position);
+            for &index in position
+                .arrays
+                .iter()
+                .map(|(_, index)| index)
+                .chain(indices)
+            {
+                pointer = b
+                    .deref(pointer, index)
+                    .expect("the piece has the type of the part");
+            }
+            inst.args[0] = pointer;
+            return b.insert(inst);
+        }
+        let mut parts = Args::new();
+        for index in 0..b.globals.info(position.ty).len {
+            let part = position
+                .part(b.globals, index)
+                .expect("the index is in range");
+            let mut inst = inst.clone();
+            match inst.op {
+                Op::Store => inst.args[1] = b.extract(inst.args[1], index),
+                _ => inst.ty = part.ty,
+            }
+            parts.push(self.access(b, inst, &part, &[]));
+        }
+        if inst.op == Op::Store {
+            Value::NONE
+        } else {
+            b.emit(Op::CompositeConstruct, inst.ty, &parts)
+        }
+    }
+
+    fn piece(&mut self, b: &mut Builder, position: &Position) -> Value {
+        let variable = position.variable;
+        if let Some(&piece) = self.pieces.get(&(variable, position.key.clone())) {
+            return piece;
+        }
+        let ty = position
+            .arrays
+            .iter()
+            .rfold(position.ty, |ty, &(length, _)| {
+                b.globals.array_type(ty, length)
+            });
+        let mut inst = b.inst(variable).clone();
+        inst.ty = b.globals.pointer_type(b.info(variable).class, ty);
+        inst.flags.set(
+            Flags::RELAXED,
+            position.is_relaxed && b.globals.info(position.ty).kind != Kind::Struct,
+        );
+        inst.decorations = piece_decorations(b.globals, &inst);
+        if let Some(initializer) = inst.args.get_mut(1) {
+            *initializer = project(
+                b.globals,
+                *initializer,
+                self.shapes.get(&variable),
+                &position.key,
+                ty,
+            );
+        }
+        let piece = if variable.is_local() {
+            b.func.add(inst)
+        } else {
+            b.globals.declare(inst)
+        };
+        if variable.is_local() {
+            b.func.variables.push(piece);
+            self.describe(b, position, piece);
+        }
+        self.pieces.insert((variable, position.key.clone()), piece);
+        self.created.push((variable, piece));
+        piece
+    }
+
+    /// Tells the debugger which part of the source's variable a piece is.
+    fn describe(&self, b: &mut Builder, position: &Position, piece: Value) {
+        let Some(mut record) = self
+            .declarations
+            .get(&position.variable)
+            .map(|&record| b.func[record].clone())
+        else {
+            return;
+        };
+        if position.arrays.is_empty()
+            && b.globals.ext_set(record.args[0]) == Some(ExtSet::ShaderDebugInfo)
+        {
+            record.args[Inst::DEBUG_OPERAND] = piece;
+            record
+                .args
+                .extend(position.key.iter().map(|&index| b.globals.uint(index)));
+            b.insert(record);
+        }
+    }
+}
+
+/// A variable must say whether the physical pointers that it holds may alias, and only then.
+fn piece_decorations(globals: &mut Globals, piece: &Inst) -> Decorations {
+    let mut held = globals.info(globals.info(piece.ty).element);
+    while held.kind == Kind::Array {
+        held = globals.info(held.element);
+    }
+    let aliased = Annotation {
+        op: Op::Decorate,
+        args: Args::from_slice(&[Value::literal(Decoration::AliasedPointer as u32)]),
+    };
+    match held.class == Class::PHYSICAL_BUFFER && piece.decorations.is_empty() {
+        true => globals.intern_decorations(&[aliased]),
+        false => piece.decorations,
+    }
+}
+
+/// The part of an initializer that belongs to one piece, whose type is `ty`.
+fn project(
+    globals: &mut Globals,
+    constant: Value,
+    shape: Option<&Shape>,
+    key: &[u32],
+    ty: Type,
+) -> Value {
+    let kind = globals.info(globals[constant].ty).kind;
+    let (op, parts) = (globals[constant].op, globals[constant].args.clone());
+    match (shape.map_or(Cut::None, |shape| shape.cut), op) {
+        (Cut::None, _) => constant,
+        (_, Op::ConstantNull) => globals.null(ty),
+        (_, Op::Undef) => globals.undef(ty),
+        (Cut::Apart, _) => {
+            let shape = shape.and_then(|shape| shape.part(kind, key[0]));
+            project(globals, parts[key[0] as usize], shape, &key[1..], ty)
+        }
+        (Cut::Through, _) => {
+            let (shape, element) = (
+                shape.and_then(|shape| shape.part(kind, 0)),
+                globals.info(ty).element,
+            );
+            let parts: Args = parts
+                .iter()
+                .map(|&part| project(globals, part, shape, key, element))
+                .collect();
+            let is_plain = parts.iter().all(|&part| globals.is_constant(part));
+            globals.intern(Inst::new(
+                if is_plain { Op::ConstantComposite } else { op },
+                ty,
+                &parts,
+            ))
+        }
+    }
+}

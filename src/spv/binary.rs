@@ -1,0 +1,223 @@
+//! Splits a module into its header and instructions.
+
+use super::grammar::{Defines, Op};
+use super::{ExtSet, string_from_words};
+use crate::error::{Error, Result, bail, ensure};
+use std::borrow::Cow;
+
+const HEADER_WORDS: usize = 5;
+const MAX_BYTES: usize = 256 << 20;
+/// SPIR-V's universal limit.
+pub const MAX_ID_BOUND: u32 = 4_194_303;
+
+/// The version word of a module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u32);
+
+impl Version {
+    pub const V1_4: Version = Version(0x0001_0400);
+    const NEWEST: Version = Version(0x0001_0600);
+}
+
+/// A module whose instructions are known to lie end to end.
+pub struct Binary<'a> {
+    /// In the host's byte order.
+    words: Cow<'a, [u32]>,
+    starts: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Instruction<'a> {
+    pub op: Op,
+    /// Zero where there is none, as for `id`.
+    pub ty: u32,
+    pub id: u32,
+    pub operands: &'a [u32],
+}
+
+/// Reads a file's bytes as little-endian words.
+pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
+    let (chunks, rest) = bytes.as_chunks();
+    let words: Vec<u32> = chunks.iter().map(|&c| u32::from_le_bytes(c)).collect();
+    if !rest.is_empty() {
+        is_swapped(words.first().copied().unwrap_or_default())?;
+        bail!(
+            Invalid,
+            "it is truncated: {} bytes are no whole number of words",
+            bytes.len()
+        );
+    }
+    Ok(words)
+}
+
+fn is_swapped(magic: u32) -> Result<bool> {
+    if magic == spirv::MAGIC_NUMBER || magic.swap_bytes() == spirv::MAGIC_NUMBER {
+        return Ok(magic != spirv::MAGIC_NUMBER);
+    }
+    bail!(
+        NotSpirv,
+        "it lacks the magic number; compile shader source with glslang, and assembly with spirv-as"
+    )
+}
+
+impl<'a> Binary<'a> {
+    pub fn parse(words: &'a [u32]) -> Result<Self> {
+        let Some(&magic) = words.first() else {
+            bail!(NotSpirv, "it is empty");
+        };
+        let swapped = is_swapped(magic)?;
+        if size_of_val(words) > MAX_BYTES {
+            bail!(Limit, "it is larger than {} MiB", MAX_BYTES >> 20);
+        }
+        ensure!(
+            words.len() >= HEADER_WORDS,
+            "it is truncated inside its header"
+        );
+        let words: Cow<[u32]> = match swapped {
+            true => words.iter().map(|word| word.swap_bytes()).collect(),
+            false => words.into(),
+        };
+        let starts = frame(&words)?;
+        let binary = Self { words, starts };
+        let Version(version) = binary.version();
+        ensure!(
+            version & 0xffff_00ff == 0x0001_0000,
+            "{version:#010x} is no SPIR-V version"
+        );
+        if binary.bound() > MAX_ID_BOUND {
+            bail!(
+                Limit,
+                "the id bound {} is above {MAX_ID_BOUND}",
+                binary.bound()
+            );
+        }
+        Ok(binary)
+    }
+
+    /// Checks that the grammar has the version and every opcode, as `instruction` assumes.
+    pub fn check_known(&self) -> Result {
+        if self.version() > Version::NEWEST {
+            bail!(
+                Unsupported,
+                "version 1.{} is unknown",
+                self.version().0 >> 8 & 0xff
+            );
+        }
+        for &start in &self.starts {
+            let first = self.words[start as usize];
+            let number = first & 0xffff;
+            let Some(op) = Op::core(number) else {
+                bail!(
+                    Unsupported,
+                    "opcode {number} at byte {:#x} is unknown",
+                    start * 4
+                );
+            };
+            ensure!(
+                first as usize >> 16 > leading_ids(op),
+                "{op:?} at byte {:#x} lacks its result",
+                start * 4
+            );
+        }
+        Ok(())
+    }
+
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    pub fn version(&self) -> Version {
+        Version(self.words[1])
+    }
+
+    pub fn generator(&self) -> u32 {
+        self.words[2]
+    }
+
+    pub fn bound(&self) -> u32 {
+        self.words[3]
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn op(&self, index: usize) -> Op {
+        Op(self.words[self.starts[index] as usize] as u16)
+    }
+
+    #[inline]
+    pub fn instruction(&self, index: usize) -> Instruction<'_> {
+        let start = self.starts[index] as usize;
+        let first = self.words[start];
+        let op = Op(first as u16);
+        let words = &self.words[start + 1..start + (first >> 16) as usize];
+        let (ty, id, operands) = match (leading_ids(op), words) {
+            (2, [ty, id, operands @ ..]) => (*ty, *id, operands),
+            (1, [id, operands @ ..]) => (0, *id, operands),
+            _ => (0, 0, words),
+        };
+        Instruction {
+            op,
+            ty,
+            id,
+            operands,
+        }
+    }
+
+    /// How many instructions the functions have, debug instructions aside.
+    pub fn executable_instructions(&self) -> usize {
+        let insts = (0..self.len()).map(|index| self.instruction(index));
+        let debug_sets: Vec<u32> = (insts.clone().filter(|inst| inst.op == Op::ExtInstImport))
+            .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())
+            .map(|inst| inst.id)
+            .collect();
+        let is_debug = |inst: &Instruction| match (inst.op, inst.operands) {
+            (Op::ExtInst, [set, ..]) => debug_sets.contains(set),
+            (op, _) => op == Op::Line || op == Op::NoLine,
+        };
+        insts
+            .skip_while(|inst| inst.op != Op::Function)
+            .filter(|inst| !is_debug(inst))
+            .count()
+    }
+
+    /// Attributes an error to an instruction.
+    #[cold]
+    pub fn blame(&self, index: usize, error: Error) -> Error {
+        let text = match self.instruction(index) {
+            Instruction { op, id: 0, .. } => format!("{op:?}"),
+            Instruction { op, id, .. } => format!("%{id} = {op:?}"),
+        };
+        error.at(self.starts[index] as usize * 4, text)
+    }
+}
+
+fn leading_ids(op: Op) -> usize {
+    match op.defines() {
+        Some(Defines::Value) => 2,
+        Some(Defines::Type | Defines::Id) => 1,
+        Some(Defines::Nothing) | None => 0,
+    }
+}
+
+fn frame(words: &[u32]) -> Result<Vec<u32>> {
+    let mut starts = Vec::with_capacity(words.len() / 3);
+    let mut start = HEADER_WORDS;
+    while let Some(&first) = words.get(start) {
+        let (op, count) = (Op(first as u16), (first >> 16) as usize);
+        ensure!(
+            count > 0,
+            "the instruction at byte {:#x} has a length of zero",
+            start * 4
+        );
+        ensure!(
+            start + count <= words.len(),
+            "it is truncated inside {op:?} at byte {:#x}",
+            start * 4
+        );
+        starts.push(start as u32);
+        start += count;
+    }
+    Ok(starts)
+}

@@ -1,0 +1,142 @@
+//! Opcodes and the operands that each takes. The data is in `tables.rs`.
+
+use std::fmt;
+
+/// An opcode: SPIR-V's own, a GLSL.std.450 instruction, or one that only the IR has.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Op(pub u16);
+
+/// Where the GLSL.std.450 instructions start, above all of SPIR-V's opcodes.
+const GLSL: u16 = 0x2000;
+
+/// The ids that an instruction has before its operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Defines {
+    Nothing,
+    /// A result id that is no type and has none, such as a label.
+    Id,
+    Type,
+    /// A result type and a result id.
+    Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Id,
+    Literal,
+    String,
+    /// A literal that takes all remaining words.
+    Number,
+    /// An opcode, followed by its operands.
+    Opcode,
+    // An enumerant, followed by its parameters.
+    Decoration,
+    ExecutionMode,
+    // A mask, followed by the parameters of each bit.
+    ImageOperands,
+    LoopControl,
+    MemoryAccess,
+    TensorAddressingOperands,
+    TensorOperands,
+}
+
+pub struct Signature {
+    pub required: &'static [Kind],
+    pub optional: &'static [Kind],
+    pub repeated: &'static [Kind],
+}
+
+macro_rules! opcodes {
+    ($($name:ident = $number:expr, $defines:ident
+        [$($required:ident)*] [$($optional:ident)*] [$($repeated:ident)*];)*) => {
+        #[allow(non_upper_case_globals, reason = "the specification's spelling")]
+        impl Op {
+            $(pub const $name: Op = Op($number);)*
+
+            pub fn name(self) -> Option<&'static str> {
+                match self {
+                    $(Op::$name => Some(stringify!($name)),)*
+                    _ => None,
+                }
+            }
+
+            const fn defines_by_search(self) -> Option<Defines> {
+                match self {
+                    $(Op::$name => Some(Defines::$defines),)*
+                    _ => None,
+                }
+            }
+
+            pub(super) fn signature(self) -> Option<&'static Signature> {
+                match self {
+                    $(Op::$name => Some(&Signature {
+                        required: &[$(Kind::$required),*],
+                        optional: &[$(Kind::$optional),*],
+                        repeated: &[$(Kind::$repeated),*],
+                    }),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+macro_rules! enumerants {
+    ($($kind:ident $value:literal [$($parameter:ident)*];)*) => {
+        /// The operands that follow an enumerant, or one bit of a mask.
+        pub fn parameters(kind: Kind, value: u32) -> Option<&'static [Kind]> {
+            match (kind, value) {
+                $((Kind::$kind, $value) => Some(&[$(Kind::$parameter),*]),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+include!("tables.rs");
+
+impl Op {
+    /// The first number that is free for the IR's own opcodes.
+    pub const FIRST_FREE: u16 = GLSL + 0x60;
+    /// Every opcode, the IR's included, is below this.
+    pub const COUNT: usize = GLSL as usize + 0x80;
+
+    /// The opcode with this number in a binary, if the grammar has it.
+    pub fn core(number: u32) -> Option<Op> {
+        let op = Op(number as u16);
+        (number < GLSL.into() && op.defines().is_some()).then_some(op)
+    }
+
+    pub fn from_glsl(number: u32) -> Option<Op> {
+        let op = Op(GLSL + u16::from(u8::try_from(number).ok()?));
+        op.defines().map(|_| op)
+    }
+
+    pub fn glsl_number(self) -> Option<u32> {
+        (GLSL..Self::FIRST_FREE)
+            .contains(&self.0)
+            .then(|| (self.0 - GLSL).into())
+    }
+
+    pub fn defines(self) -> Option<Defines> {
+        static TABLE: [Option<Defines>; Op::COUNT] = {
+            let mut table = [None; Op::COUNT];
+            let mut number = 0;
+            while number < Op::COUNT {
+                table[number] = Op(number as u16).defines_by_search();
+                number += 1;
+            }
+            table
+        };
+        *TABLE.get(usize::from(self.0))?
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.name() {
+            Some(name) => write!(f, "Op{name}"),
+            None => write!(f, "opcode {}", self.0),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Tells an instruction's ids from its literals and strings.
+
+use super::grammar::{Kind, Op, parameters};
+use crate::error::{Result, bail, ensure};
+
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    Id(u32),
+    Literal(u32),
+    /// With its terminator and padding.
+    String(&'a [u32]),
+}
+
+/// Hands each operand to `visit`, and checks that `words` holds exactly what `op` takes.
+#[inline]
+pub fn decode<'a>(op: Op, words: &'a [u32], visit: impl FnMut(Operand<'a>) -> Result) -> Result {
+    let mut decoder = Decoder { words, visit };
+    decoder.operands_of(op)?;
+    ensure!(decoder.words.is_empty(), "there are too many operands");
+    Ok(())
+}
+
+pub fn string_from_words(words: &[u32]) -> String {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+struct Decoder<'a, F> {
+    words: &'a [u32],
+    visit: F,
+}
+
+impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
+    fn operands_of(&mut self, op: Op) -> Result {
+        let Some(signature) = op.signature() else {
+            bail!(Unsupported, "{op:?} is unknown");
+        };
+        self.all(signature.required)?;
+        for &kind in signature.optional {
+            if !self.words.is_empty() {
+                self.operand(kind)?;
+            }
+        }
+        while !self.words.is_empty() && !signature.repeated.is_empty() {
+            self.all(signature.repeated)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn all(&mut self, kinds: &[Kind]) -> Result {
+        kinds.iter().try_for_each(|&kind| match kind {
+            Kind::Id => {
+                let id = self.word()?;
+                (self.visit)(Operand::Id(id))
+            }
+            _ => self.operand(kind),
+        })
+    }
+
+    fn operand(&mut self, kind: Kind) -> Result {
+        if kind == Kind::String {
+            return self.string();
+        }
+        let word = self.word()?;
+        if kind == Kind::Id {
+            return (self.visit)(Operand::Id(word));
+        }
+        (self.visit)(Operand::Literal(word))?;
+        match kind {
+            Kind::Id | Kind::String | Kind::Literal => Ok(()),
+            Kind::Number => (0..self.words.len()).try_for_each(|_| self.operand(Kind::Literal)),
+            Kind::Opcode => match Op::core(word) {
+                Some(Op::SpecConstantOp) | None => bail!(Invalid, "{word} is no operation"),
+                Some(op) => self.operands_of(op),
+            },
+            Kind::Decoration | Kind::ExecutionMode => self.parameters(kind, word),
+            Kind::ImageOperands
+            | Kind::LoopControl
+            | Kind::MemoryAccess
+            | Kind::TensorAddressingOperands
+            | Kind::TensorOperands => (0..u32::BITS - word.leading_zeros())
+                .map(|bit| 1 << bit)
+                .filter(|bit| word & bit != 0)
+                .try_for_each(|bit| self.parameters(kind, bit)),
+        }
+    }
+
+    fn parameters(&mut self, kind: Kind, value: u32) -> Result {
+        match parameters(kind, value) {
+            Some(kinds) => self.all(kinds),
+            None => bail!(Unsupported, "{kind:?} {value} is unknown"),
+        }
+    }
+
+    fn word(&mut self) -> Result<u32> {
+        match self.words.split_off_first() {
+            Some(&word) => Ok(word),
+            None => bail!(Invalid, "an operand is missing"),
+        }
+    }
+
+    fn string(&mut self) -> Result {
+        let is_last = |word: &u32| word.to_le_bytes().contains(&0);
+        let Some(last) = self.words.iter().position(is_last) else {
+            bail!(Invalid, "a string has no end");
+        };
+        let (string, rest) = self.words.split_at(last + 1);
+        self.words = rest;
+        (self.visit)(Operand::String(string))
+    }
+}

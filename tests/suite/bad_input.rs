@@ -1,0 +1,111 @@
+//! Bad input gets an error that names the file and the cause, and leaves the old output alone.
+
+use crate::tools::*;
+use spirv::Op;
+use spv_nir_opt::Optimizer;
+
+#[track_caller]
+pub fn assert_refused(input: &[u8], causes: &[&str]) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("my shader.spv"), input).unwrap();
+    std::fs::write(folder.path().join("out.spv"), "old").unwrap();
+    let output = feed(
+        program()
+            .current_dir(&folder)
+            .args(["my shader.spv", "-o", "out.spv"]),
+        &[],
+    );
+    let message = text(&output.stderr);
+    assert_eq!(output.status.code(), Some(1), "{message}");
+    for expected in causes.iter().chain(&["my shader.spv"]) {
+        assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    }
+    assert_eq!(
+        std::fs::read(folder.path().join("out.spv")).unwrap(),
+        b"old"
+    );
+}
+
+/// A compute shader with these blocks in its entry point.
+pub fn with_blocks(blocks: &str) -> Vec<u8> {
+    let source = format!(
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %type = OpTypeFunction %void %bool = OpTypeBool %int = OpTypeInt 32 1
+        %c = OpSpecConstantTrue %bool %one = OpConstant %int 1
+        %main = OpFunction %void None %type %entry = OpLabel {blocks} OpFunctionEnd"#
+    );
+    assemble(&source, VULKAN)
+}
+
+#[test]
+fn empty_file() {
+    assert_refused(&[], &["empty"]);
+}
+
+#[test]
+fn text_in_place_of_a_binary() {
+    assert_refused(
+        b"#version 450\nvoid main() {}\n",
+        &["not a SPIR-V module", "glslang"],
+    );
+    assert_refused(b"; SPIR-V\n", &["not a SPIR-V module", "spirv-as"]);
+}
+
+#[test]
+fn truncated_file() {
+    let input = sample("blur.comp", &[]);
+    for length in [8, 22, 40, input.len() - 4] {
+        assert_refused(&input[..length], &["truncated"]);
+    }
+}
+
+#[test]
+fn every_truncation_is_refused() {
+    let input = words(&sample("histogram.comp", &[]));
+    for length in 0..input.len() {
+        assert!(
+            Optimizer::new().optimize(&input[..length]).is_err(),
+            "{length} words"
+        );
+    }
+}
+
+#[test]
+fn undefined_id() {
+    let mut input = words(&sample("blur.comp", &[]));
+    let at = find(&input, Op::FMul)[0];
+    input[at + 3] = 9999;
+    assert_refused(
+        &bytes(&input),
+        &["%9999 is not defined", "OpFMul", &format!("{:#x}", at * 4)],
+    );
+}
+
+#[test]
+fn operands_of_the_wrong_type() {
+    assert_refused(
+        &with_blocks("%x = OpIAdd %int %one %c OpReturn"),
+        &["do not fit", "OpIAdd"],
+    );
+}
+
+#[test]
+fn use_that_its_definition_does_not_dominate() {
+    let blocks = "OpSelectionMerge %end None OpBranchConditional %c %then %end
+        %then = OpLabel %x = OpIAdd %int %one %one OpBranch %end
+        %end = OpLabel %y = OpIMul %int %x %x OpReturn";
+    assert_refused(&with_blocks(blocks), &["does not dominate", "OpIMul"]);
+}
+
+#[test]
+fn loop_without_a_merge_instruction() {
+    let blocks =
+        "OpBranch %loop %loop = OpLabel OpBranchConditional %c %loop %end %end = OpLabel OpReturn";
+    assert_refused(&with_blocks(blocks), &["not structured"]);
+}
+
+#[test]
+fn block_without_a_terminator() {
+    assert_refused(&with_blocks("%next = OpLabel OpReturn"), &["no terminator"]);
+}

@@ -1,0 +1,142 @@
+//! Checks each file in `tests/cases` against its leading comments. `docs/testing.md` lists them.
+
+use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize};
+use regex::Regex;
+use std::path::Path;
+
+/// Goes in front of a GLSL case that has no `#version` of its own.
+const PRELUDE: &str = "#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(local_size_x = 8) in;
+layout(std430, binding = 0) readonly restrict buffer In { vec4 f[16]; uvec4 u[16]; } src;
+layout(std430, binding = 1) restrict buffer Out { vec4 f[16]; uvec4 u[16]; } dst;
+";
+
+struct Case {
+    source: String,
+    extension: String,
+}
+
+impl Case {
+    fn read(path: &Path) -> Self {
+        Self {
+            source: std::fs::read_to_string(path).unwrap(),
+            extension: path.extension().unwrap().to_str().unwrap().into(),
+        }
+    }
+
+    fn directives(&self, key: &'static str) -> impl Iterator<Item = &str> {
+        let comments = self
+            .source
+            .lines()
+            .filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
+        comments.filter_map(move |comment| comment.strip_prefix(key)?.strip_prefix(": "))
+    }
+
+    fn env(&self) -> &str {
+        self.directives("env").next().unwrap_or(VULKAN)
+    }
+
+    fn build(&self) -> Vec<u8> {
+        let prelude = if self.source.contains("#version") {
+            ""
+        } else {
+            PRELUDE
+        };
+        match self.extension.as_str() {
+            "spvasm" => assemble(&self.source, self.env()),
+            stage => compile(&format!("{prelude}{}", self.source), stage, self.env(), &[]),
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let input = self.build();
+        let flags: Vec<&str> = self
+            .directives("flags")
+            .flat_map(str::split_whitespace)
+            .collect();
+        let target = self.directives("target").next().unwrap_or(self.env());
+        // The case's own flags come last, so that they can choose one level.
+        for level in ["-O0", "-O", "-Os"] {
+            let output = try_optimize(&input, &[&[level], &flags[..]].concat(), target);
+            let checked = output.and_then(|output| {
+                if level == "-O0" {
+                    Ok(())
+                } else {
+                    self.check_lines(&output)
+                }
+            });
+            checked.map_err(|problem| format!("{level}: {problem}"))?;
+        }
+        Ok(())
+    }
+
+    fn check_lines(&self, module: &[u8]) -> Result<(), String> {
+        let listing = match self.directives("view").next() {
+            Some("friendly") => disassemble(module, &[]),
+            Some("decorated") => disassemble(module, &["--comment"]),
+            _ => disassemble(module, &["--raw-id"]),
+        };
+        let matches = |pattern: &str| -> Vec<usize> {
+            let regex = Regex::new(pattern).unwrap();
+            listing
+                .lines()
+                .enumerate()
+                .filter(|(_, line)| regex.is_match(line))
+                .map(|(index, _)| index)
+                .collect()
+        };
+        for key in ["keep", "most", "never", "order"] {
+            for value in self.directives(key) {
+                let (first, rest) = value.split_once(' ').unwrap_or_default();
+                let holds = match key {
+                    "keep" => matches(rest).len() >= first.parse().unwrap(),
+                    "most" => matches(rest).len() <= first.parse().unwrap(),
+                    "never" => matches(value).is_empty(),
+                    _ => matches(first)
+                        .last()
+                        .zip(matches(rest).first())
+                        .is_some_and(|(a, b)| a < b),
+                };
+                if !holds {
+                    return Err(format!("`{key}: {value}` does not hold in\n{listing}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_folder(folder: &str) {
+    let check = |path: &Path| {
+        Case::read(path)
+            .check()
+            .err()
+            .map(|problem| format!("{}: {problem}", path.display()))
+    };
+    let failures: Vec<String> = files_in(folder)
+        .iter()
+        .filter_map(|path| check(path))
+        .collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn traps() {
+    check_folder("tests/cases/traps");
+}
+
+#[test]
+fn passes() {
+    check_folder("tests/cases/passes");
+}
+
+#[test]
+fn decorations() {
+    check_folder("tests/cases/decorations");
+}
+
+#[test]
+fn encodings() {
+    check_folder("tests/cases/encodings");
+}
