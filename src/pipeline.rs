@@ -122,18 +122,22 @@ impl<'a> Pipeline<'a> {
     pub fn optimize(&mut self, module: &mut Module) {
         self.run(module, &REMOVE_UNUSED);
         for _ in 0..MAX_ROUNDS {
-            let mut changed = self.run(module, &INLINE) && self.run(module, &REMOVE_UNUSED);
-            changed |= self.run(module, &LOCALIZE);
+            if self.run(module, &INLINE) {
+                self.run(module, &REMOVE_UNUSED);
+            }
+            self.run(module, &LOCALIZE);
+            // A function that has shrunk, or lost a caller, may be worth inlining now.
+            let mut repeats = false;
             for function in module.trees() {
-                changed |= self.settle(module, function);
-            }
-            for pass in LATE_PASSES {
-                changed |= self.run(module, pass);
-            }
-            if !changed {
-                break;
+                repeats |= self.settle(module, function) && module.functions.len() > 1;
             }
             self.run(module, &REMOVE_UNUSED);
+            for pass in LATE_PASSES {
+                repeats |= self.run(module, pass);
+            }
+            if !repeats {
+                break;
+            }
         }
     }
 

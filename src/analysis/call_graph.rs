@@ -1,39 +1,47 @@
 //! Who calls whom.
 
-use crate::ir::{Code, Label, Module, Op};
+use crate::ir::{Label, Module, Op};
 
-/// The functions that one calls, by index, once for each call.
-pub fn callees(code: Code) -> Vec<usize> {
-    let mut callees = Vec::new();
-    code.func.walk(Label::BODY, &mut |_, inst| {
-        if inst.op == Op::FunctionCall {
-            callees.extend(code.globals.function_index(inst.args[0]));
-        }
-    });
-    callees
+/// Functions are named by their index in the module.
+pub struct CallGraph {
+    /// What each function calls, once for each call.
+    pub callees: Vec<Vec<usize>>,
 }
 
-/// All functions, each after those that it calls. `None` if one is recursive.
-pub fn callees_first(module: &Module) -> Option<Vec<usize>> {
-    let count = module.functions.len();
-    let mut callers = vec![Vec::new(); count];
-    let mut waiting = vec![0; count];
-    for (caller, waiting) in waiting.iter_mut().enumerate() {
-        for callee in callees(module.code(caller)) {
-            callers[callee].push(caller);
-            *waiting += 1;
+impl CallGraph {
+    pub fn of(module: &Module) -> Self {
+        let mut callees = vec![Vec::new(); module.functions.len()];
+        for (func, callees) in module.functions.iter().zip(&mut callees) {
+            func.walk(Label::BODY, &mut |_, inst| {
+                if inst.op == Op::FunctionCall {
+                    callees.extend(module.globals.function_index(inst.args[0]));
+                }
+            });
         }
+        Self { callees }
     }
-    let mut order: Vec<usize> = (0..count).filter(|&index| waiting[index] == 0).collect();
-    let mut done = 0;
-    while let Some(&callee) = order.get(done) {
-        done += 1;
-        for &caller in &callers[callee] {
-            waiting[caller] -= 1;
-            if waiting[caller] == 0 {
-                order.push(caller);
+
+    /// All functions, each after those that it calls. `None` if one is recursive.
+    pub fn callees_first(&self) -> Option<Vec<usize>> {
+        let count = self.callees.len();
+        let mut callers = vec![Vec::new(); count];
+        for (caller, callees) in self.callees.iter().enumerate() {
+            callees
+                .iter()
+                .for_each(|&callee| callers[callee].push(caller));
+        }
+        let mut waiting: Vec<usize> = self.callees.iter().map(Vec::len).collect();
+        let mut order: Vec<usize> = (0..count).filter(|&index| waiting[index] == 0).collect();
+        let mut done = 0;
+        while let Some(&callee) = order.get(done) {
+            done += 1;
+            for &caller in &callers[callee] {
+                waiting[caller] -= 1;
+                if waiting[caller] == 0 {
+                    order.push(caller);
+                }
             }
         }
+        (order.len() == count).then_some(order)
     }
-    (order.len() == count).then_some(order)
 }

@@ -12,7 +12,7 @@ mod trip_count;
 mod variable_uses;
 
 pub use alias::{Overlap, Path, memory_flags, root_of};
-pub use call_graph::{callees, callees_first};
+pub use call_graph::CallGraph;
 pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
 pub use float::{float_from_bits, float_to_bits};
 pub use jumps::{ConditionalJump, contains_jump_to, count_jumps};

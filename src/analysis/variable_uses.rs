@@ -1,7 +1,7 @@
 //! How variables are used, through every deref.
 
 use super::root_of;
-use crate::ir::{Code, Effect, Flags, Globals, Inst, Label, Module, Op, Value};
+use crate::ir::{Code, Effect, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -79,31 +79,43 @@ pub fn variable_uses(code: Code, mut visit: impl FnMut(Value, &Inst, Use)) {
     });
 }
 
-/// Likewise for the global variables, over all functions. An initializer counts as a complex use
-/// if it is a variable's address, or is not a plain constant that could be taken apart.
-pub fn module_variable_uses(module: &Module, mut visit: impl FnMut(Code, Value, &Inst, Use)) {
-    let globals = &module.globals;
-    for &variable in module
+/// Likewise over all functions, for the global variables that `is_wanted`. An initializer counts
+/// as a complex use if it is a variable's address, or a constant that cannot be taken apart.
+pub fn module_variable_uses(
+    module: &Module,
+    is_wanted: impl Fn(Code, Value) -> bool,
+    mut visit: impl FnMut(Code, Value, &Inst, Use),
+) {
+    let (globals, outside) = (&module.globals, module.globals.code());
+    let variables = module
         .kept
         .iter()
-        .filter(|&&global| globals[global].op == Op::Variable)
-    {
+        .copied()
+        .filter(|&global| globals[global].op == Op::Variable);
+    let mut wanted = ValueMap::default();
+    variables
+        .clone()
+        .for_each(|variable| wanted[variable] = is_wanted(outside, variable));
+    if !variables.clone().any(|variable| wanted[variable]) {
+        return;
+    }
+    let mut visit = |code: Code, variable: Value, user: &Inst, role| {
+        if variable.is_global() && wanted[variable] {
+            visit(code, variable, user, role);
+        }
+    };
+    for variable in variables {
         let inst = &globals[variable];
         for &initializer in &inst.args[1..] {
-            if globals[initializer].op == Op::Variable {
-                visit(globals.code(), initializer, inst, Use::Other);
-            }
+            visit(outside, initializer, inst, Use::Other);
             if !is_divisible(globals, initializer) {
-                visit(globals.code(), variable, inst, Use::Other);
+                visit(outside, variable, inst, Use::Other);
             }
         }
     }
-    for index in 0..module.functions.len() {
-        let code = module.code(index);
+    for code in (0..module.functions.len()).map(|index| module.code(index)) {
         variable_uses(code, |variable, user, role| {
-            if variable.is_global() {
-                visit(code, variable, user, role);
-            }
+            visit(code, variable, user, role)
         });
     }
 }

@@ -173,15 +173,16 @@ impl Function {
     /// Brings one instruction's operands up to date with all replacements.
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
-        if !self.has_replacements {
-            return;
+        let is_stale = |&arg: &Value| arg.is_local() && self[arg].op == Op::Replaced;
+        if self.has_replacements && self[value].args.iter().any(is_stale) {
+            self.update_args(value);
         }
-        for index in 0..self[value].args.len() {
-            let arg = self[value].args[index];
-            if arg.is_local() && self[arg].op == Op::Replaced {
-                self[value].args[index] = self.resolve(arg);
-            }
-        }
+    }
+
+    fn update_args(&mut self, value: Value) {
+        let mut args = std::mem::take(&mut self[value].args);
+        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        self[value].args = args;
     }
 
     /// Brings all operands up to date.

@@ -15,9 +15,9 @@ mod structure;
 mod symbols;
 mod unstructured;
 
-use crate::analysis::callees_first;
+use crate::analysis::CallGraph;
 use crate::error::{Result, ensure};
-use crate::ir::{Globals, Module, Op, Target};
+use crate::ir::{Globals, Module, Op, Target, Value};
 use crate::spv::Binary;
 use symbols::Symbols;
 
@@ -49,14 +49,20 @@ pub fn lift(binary: &Binary, max_depth: usize) -> Result<Module> {
     lifter.function_bodies(&functions)?;
 
     let module = lifter.module;
-    let is_defined = |index| module.globals[crate::ir::Value::global(index)].op != Op::Forward;
+    let is_defined = |index| module.globals[Value::global(index)].op != Op::Forward;
     ensure!(
         (0..module.globals.len()).all(is_defined),
         "a declaration refers to an id that is never declared"
     );
+    let calls = CallGraph::of(&module);
     ensure!(
-        callees_first(&module).is_some(),
+        calls.callees_first().is_some(),
         "a function calls itself, directly or through others"
+    );
+    let is_entry_point = |&callee: &usize| module.is_entry_point(module.functions[callee].handle);
+    ensure!(
+        !calls.callees.iter().flatten().any(is_entry_point),
+        "an entry point is called"
     );
     Ok(module)
 }

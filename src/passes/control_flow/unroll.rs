@@ -125,6 +125,8 @@ impl<'a> Estimate<'a> {
             }
             Op::AccessChain if self.becomes_ssa(value) => 0,
             Op::Load | Op::Store if self.becomes_ssa(inst.args[0]) => 0,
+            // Shaders hash with these, and would get other numbers from folding than from running.
+            Op::Sin | Op::Cos | Op::Tan => 1,
             op if op.effect().is_repeatable()
                 && inst.args.iter().all(|&arg| self.is_known(arg)) =>
             {

@@ -3,7 +3,7 @@
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{callees, callees_first, extent};
+use crate::analysis::{CallGraph, extent};
 use crate::ir::{Builder, Cloner, Flags, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
@@ -21,9 +21,8 @@ pub fn run(
     optimize: &mut dyn FnMut(&mut Module, usize),
 ) -> bool {
     let mut summaries = vec![Summary::default(); module.functions.len()];
-    let calls: Vec<_> = (0..module.functions.len())
-        .map(|index| callees(module.code(index)))
-        .collect();
+    let graph = CallGraph::of(module);
+    let calls = &graph.callees;
     calls
         .iter()
         .flatten()
@@ -32,7 +31,7 @@ pub fn run(
         return false;
     }
     let mut changed = false;
-    for index in callees_first(module).expect("lift refuses recursion") {
+    for index in graph.callees_first().expect("lift refuses recursion") {
         let handle = module.functions[index].handle;
         let is_exported = module
             .globals

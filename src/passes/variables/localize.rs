@@ -3,8 +3,8 @@
 //! An entry point runs once and nothing calls it, so the two kinds live equally long there.
 
 use super::split::has_free_layout;
-use crate::analysis::{ComplexUseOptions, callees, module_variable_uses};
-use crate::ir::{Builder, Class, Inst, Label, Module, Op, Value, ValueMap};
+use crate::analysis::{ComplexUseOptions, module_variable_uses};
+use crate::ir::{Builder, Class, Code, Inst, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -16,34 +16,27 @@ enum Users {
 }
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
+    let is_candidate = |code: Code, variable| {
+        code.info(variable).class == Class::PRIVATE && has_free_layout(code, variable)
+    };
     let mut users = ValueMap::default();
-    let mut any = false;
-    let mut is_root = ValueMap::default();
-    module
-        .entry_points
-        .iter()
-        .for_each(|entry| is_root[entry.function] = true);
-    for index in 0..module.functions.len() {
-        for callee in callees(module.code(index)) {
-            is_root[module.functions[callee].handle] = false;
-        }
-    }
-    module_variable_uses(module, |code, variable, _, role| {
-        if code.info(variable).class == Class::PRIVATE && users[variable] != Users::Others {
-            let is_local =
-                is_root[code.func.handle] && !role.is_complex(ComplexUseOptions::default());
-            users[variable] = if is_local && has_free_layout(code, variable) {
-                Users::EntryPoints
-            } else {
-                Users::Others
-            };
-            any = true;
-        }
+    module_variable_uses(module, is_candidate, |code, variable, _, role| {
+        let is_local = module.is_entry_point(code.func.handle)
+            && !role.is_complex(ComplexUseOptions::default());
+        users[variable] = if is_local && users[variable] != Users::Others {
+            Users::EntryPoints
+        } else {
+            Users::Others
+        };
     });
+    let any = module
+        .kept
+        .iter()
+        .any(|&global| users[global] == Users::EntryPoints);
     let mut changed = false;
     for index in module.trees().into_iter().filter(|_| any) {
-        changed |=
-            is_root[module.functions[index].handle] && module.edit(index, |b| localize(b, &users));
+        changed |= module.is_entry_point(module.functions[index].handle)
+            && module.edit(index, |b| localize(b, &users));
     }
     changed
 }

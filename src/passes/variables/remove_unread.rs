@@ -6,13 +6,13 @@ use crate::ir::{Label, Module, Op, ValueMap};
 use crate::passes::Options;
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
-    let mut is_needed = ValueMap::default();
-    let mut stored = Vec::new();
-    module_variable_uses(module, |code, variable, _, role| match role {
-        Use::Store if has_free_layout(code, variable) => stored.push(variable),
-        _ => is_needed[variable] = true,
+    let mut is_unread = ValueMap::default();
+    let mut is_read: ValueMap<bool> = ValueMap::default();
+    module_variable_uses(module, has_free_layout, |_, variable, _, role| {
+        is_read[variable] |= role != Use::Store;
+        is_unread[variable] = !is_read[variable];
     });
-    if stored.iter().all(|&variable| is_needed[variable]) {
+    if !module.kept.iter().any(|&global| is_unread[global]) {
         return false;
     }
     for index in module.trees() {
@@ -21,9 +21,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
             b.rewrite_tree(Label::BODY, &mut |b, value| {
                 let inst = &b.func[value];
                 let root = (inst.op == Op::Store).then(|| root_of(b.code(), inst.args[0]));
-                match root
-                    .is_some_and(|root| b.globals[root].op == Op::Variable && !is_needed[root])
-                {
+                match root.is_some_and(|root| root.is_global() && is_unread[root]) {
                     true => changed = true,
                     false => b.place(value),
                 }

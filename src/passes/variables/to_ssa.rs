@@ -5,7 +5,9 @@
 //! those that nothing would read.
 
 use crate::analysis::{Path, Use, root_of};
-use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Value, ValueMap};
+use crate::ir::{
+    Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value, ValueMap,
+};
 use crate::passes::Options;
 use crate::spv::debug;
 use smallvec::SmallVec;
@@ -146,6 +148,8 @@ impl Survey {
             .iter()
             .for_each(|&arm| self.arm(code, arm));
         self.innermost_loop = outer_loop;
+        // A loop must end later than the last construct in it.
+        self.time += 1;
         let (time, stores) = (start..self.time, first_store..self.stores.len());
         self.spans[inst.label] = Span {
             time,
@@ -184,6 +188,10 @@ impl Survey {
         let overwrites = is_store && is_whole && inst.args[2] == Inst::WHOLE;
         match variable.home {
             None if overwrites => variable.live.start = self.time,
+            // Mesa refuses to follow a pointer that is plainly undefined.
+            None if code.globals.info(inst.ty).traits.contains(Traits::ADDRESS) => {
+                variable.is_promoted = false
+            }
             Some(home) if !self.spans[home].is_open => variable.live.start = 0,
             _ => {}
         }

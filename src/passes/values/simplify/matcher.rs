@@ -7,6 +7,7 @@ use crate::ir::{Args, Builder, Code, Flags, Op, Scalar, Type, TypeInfo, Value};
 
 pub struct Rule {
     pub pattern: Term,
+    pub filter: Filter,
     pub replacement: Term,
     /// Whether the rule may change a floating-point result.
     pub is_inexact: bool,
@@ -22,6 +23,40 @@ pub enum Term {
     /// This number in every lane, as an integer, a float or a boolean.
     Number(f64),
     Apply(Op, &'static [Term]),
+}
+
+/// What a pattern needs of its first two operands. It turns most instructions away cheaply.
+pub struct Filter {
+    heads: [Option<Op>; 2],
+    needs_equal: bool,
+}
+
+impl Filter {
+    pub const fn new(operands: &[Term]) -> Self {
+        const fn head(term: &Term) -> Option<Op> {
+            match *term {
+                Term::Any(_) => None,
+                Term::Constant(_) | Term::Number(_) => Some(Op::Constant),
+                Term::Apply(op, _) => Some(op),
+            }
+        }
+        Self {
+            heads: [
+                head(&operands[0]),
+                if operands.len() > 1 {
+                    head(&operands[1])
+                } else {
+                    None
+                },
+            ],
+            needs_equal: matches!(operands, [Term::Any(first), Term::Any(second), ..] if *first == *second),
+        }
+    }
+
+    fn admits(&self, heads: [Op; 2]) -> bool {
+        self.heads[0].is_none_or(|op| op == heads[0])
+            && self.heads[1].is_none_or(|op| op == heads[1])
+    }
 }
 
 pub const SLOTS: usize = 6;
@@ -132,7 +167,23 @@ impl Match<'_> {
 /// The first rule that fits an instruction.
 fn find_rule(code: Code, value: Value) -> Option<(&'static Rule, Match)> {
     let inst = &code.func[value];
-    rules_for(inst.op).iter().find_map(|rule| {
+    let rules = Some(rules_for(inst.op)).filter(|rules| !rules.is_empty())?;
+    let head = |index: usize| match inst.args.get(index).map(|&arg| code.inst(arg).op) {
+        Some(Op::ConstantComposite | Op::ConstantNull) | None => Op::Constant,
+        Some(op) => op,
+    };
+    let heads = [head(0), head(1)];
+    let swapped = if inst.op.is_commutative() {
+        [heads[1], heads[0]]
+    } else {
+        heads
+    };
+    let are_equal = inst.args.first() == inst.args.get(1);
+    let mut candidates = rules.iter().filter(|rule| {
+        (rule.filter.admits(heads) || rule.filter.admits(swapped))
+            && (are_equal || !rule.filter.needs_equal)
+    });
+    candidates.find_map(|rule| {
         let mut found = Match {
             code,
             ty: inst.ty,

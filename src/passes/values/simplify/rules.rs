@@ -9,7 +9,7 @@
 
 #![allow(non_upper_case_globals, reason = "the rules read as algebra")]
 
-use super::matcher::{Match, Rule, Term};
+use super::matcher::{Filter, Match, Rule, Term};
 use crate::analysis::float_from_bits;
 use crate::ir::{Kind, Op, Scalar};
 
@@ -37,6 +37,7 @@ macro_rules! rules {
             match op {
                 $(Op::$op => const { &[$(Rule {
                     pattern: term!(($op $($operand)*)),
+                    filter: Filter::new(&[$(term!($operand)),*]),
                     replacement: term!($replacement),
                     is_inexact: rules!(@marked $($inexact)?),
                     condition: rules!(@condition $($condition)?),

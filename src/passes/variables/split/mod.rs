@@ -14,7 +14,7 @@ pub use shape::has_free_layout;
 
 use crate::analysis::{Path, module_variable_uses, root_of, variable_uses};
 use crate::ir::{
-    Annotation, Args, Builder, Class, Decorations, Effect, Flags, Globals, Inst, Kind, Label,
+    Annotation, Args, Builder, Class, Code, Decorations, Effect, Flags, Globals, Inst, Kind, Label,
     Module, Op, Type, Value,
 };
 use crate::passes::Options;
@@ -43,8 +43,11 @@ pub fn run_on_locals(b: &mut Builder, _: &Options) -> bool {
 
 /// Splits `Private` and `Workgroup` variables.
 pub fn run_on_globals(module: &mut Module, _: &Options) -> bool {
+    let is_candidate = |code: Code, variable| {
+        code.globals.info(code.pointee(variable)).is_aggregate() && has_free_layout(code, variable)
+    };
     let mut shapes = Shapes::default();
-    module_variable_uses(module, |code, variable, user, role| {
+    module_variable_uses(module, is_candidate, |code, variable, user, role| {
         shapes.note_use(code, variable, user, role)
     });
     let shapes = shapes.decide(module.globals.code());
