@@ -9,7 +9,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod analysis;
+mod counters;
 mod error;
 mod ir;
 mod lift;
@@ -20,6 +23,8 @@ mod passes;
 mod pipeline;
 mod spv;
 
+pub use counters::{CounterBindings, CounterBuffer};
 pub use error::{Cause, Error};
-pub use optimizer::{Level, Optimizer};
+pub use optimizer::Optimizer;
 pub use output::{Output, Size, Warning};
+pub use pipeline::{Level, Pass};

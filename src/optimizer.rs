@@ -1,10 +1,10 @@
 //! The library's entry point: lift, optimize, lower.
 
+use crate::counters::CounterBindings;
 use crate::error::{Error, Result, bail};
 use crate::ir::Target;
 use crate::output::{Output, Warning};
-use crate::passes::Options;
-use crate::pipeline::{Pipeline, Printing};
+use crate::pipeline::{self, Level, Printing, Recipe};
 use crate::spv::{Binary, words_from_bytes};
 use crate::{lift::lift, lower::lower};
 
@@ -15,26 +15,12 @@ const USUAL_NESTING: usize = 96;
 const MAX_NESTING: usize = 4_096;
 const DEEP_STACK_BYTES: usize = 128 << 20;
 
-/// What to optimize for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Level {
-    /// `-O0`: only lift and lower.
-    None,
-    /// `-O`: run time.
-    #[default]
-    Speed,
-    /// `-Os`: the size of the file.
-    Size,
-}
-
 /// A configuration, which can optimize any number of modules from any thread.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Optimizer {
-    level: Level,
+    recipe: Recipe,
     exact_float: bool,
-    printing: Printing,
 }
 
 impl Optimizer {
@@ -44,8 +30,38 @@ impl Optimizer {
     }
 
     /// Sets what to optimize for.
-    pub fn level(self, level: Level) -> Self {
-        Self { level, ..self }
+    pub fn level(mut self, level: Level) -> Self {
+        self.recipe.level = Some(level);
+        self
+    }
+
+    /// Runs the named passes, once each and in this order, in place of the default level. A level
+    /// that is set runs before them. [`Pass::all`](crate::Pass::all) has the names.
+    pub fn passes(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.recipe
+            .passes
+            .get_or_insert_default()
+            .extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves a pass out.
+    pub fn skip_pass(mut self, name: impl Into<String>) -> Self {
+        self.recipe.skipped.push(name.into());
+        self
+    }
+
+    /// Replaces each 64-bit phi by two 32-bit ones, for drivers that emulate 64-bit values.
+    pub fn lower_64bit_phis(mut self, lower: bool) -> Self {
+        self.recipe.lower_64bit_phis = lower;
+        self
+    }
+
+    /// Turns an OpenGL module with atomic counters into one for Vulkan.
+    /// [`Output::counter_buffers`] says what to bind.
+    pub fn lower_atomic_counters(mut self, bindings: CounterBindings) -> Self {
+        self.recipe.counters = Some(bindings);
+        self
     }
 
     /// Turns off every rewrite that could change a floating-point result.
@@ -58,14 +74,15 @@ impl Optimizer {
 
     /// Records the IR in [`Output::ir`]: after the named pass, or after each that changed it.
     /// The text is for people, and changes between versions.
-    pub fn print_ir(self, pass: Option<&str>) -> Self {
-        let printing = pass.map_or(Printing::AfterChanges, |name| Printing::After(name.into()));
-        Self { printing, ..self }
+    pub fn print_ir(mut self, pass: Option<&str>) -> Self {
+        self.recipe.printing =
+            pass.map_or(Printing::AfterChanges, |name| Printing::After(name.into()));
+        self
     }
 
     /// Checks the options, as optimizing does first, so that a mistake can be reported once.
     pub fn check_options(&self) -> Result<(), Error> {
-        self.printing.check()
+        self.recipe.check()
     }
 
     /// Optimizes the contents of a `.spv` file, in either byte order.
@@ -82,13 +99,19 @@ impl Optimizer {
             result => result,
         };
         match result {
-            Err(Error::Unsupported(cause)) => Ok(Output {
+            Err(Error::Unsupported(cause)) if !self.demands_a_change() => Ok(Output {
                 words: binary.words().to_vec(),
                 warnings: vec![Warning::Unchanged(cause)],
+                counter_buffers: Vec::new(),
                 ir: String::new(),
             }),
             result => result,
         }
+    }
+
+    /// Whether returning the input would fail to do what was asked.
+    fn demands_a_change(&self) -> bool {
+        self.recipe.counters.is_some() || self.recipe.lower_64bit_phis
     }
 
     fn run_with_deep_stack(&self, binary: &Binary) -> Result<Output> {
@@ -111,24 +134,28 @@ impl Optimizer {
         if self.exact_float {
             module.globals.target.exact_widths = Target::ALL_WIDTHS;
         }
-        let options = Options {
-            for_size: self.level == Level::Size,
-        };
-        let mut pipeline = Pipeline::new(&module, &options, &self.printing);
-        if self.level != Level::None {
-            pipeline.optimize(&mut module);
-        }
+        let outcome = pipeline::run(&mut module, &self.recipe)?;
         let functions = module
             .functions
             .iter()
             .filter(|func| func.unstructured)
             .count();
-        let warnings =
+        let mut warnings =
             Vec::from_iter((functions > 0).then_some(Warning::Unstructured { functions }));
+        let mut counter_buffers = Vec::new();
+        if let Some(lowered) = outcome.counters {
+            warnings.extend(
+                lowered
+                    .flips_frag_coord
+                    .then_some(Warning::FragCoordFlipped),
+            );
+            counter_buffers = lowered.buffers;
+        }
         Ok(Output {
             words: lower(module)?,
             warnings,
-            ir: pipeline.ir,
+            counter_buffers,
+            ir: outcome.ir,
         })
     }
 }

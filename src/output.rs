@@ -1,5 +1,6 @@
 //! The result of optimizing a module.
 
+use crate::counters::CounterBuffer;
 use crate::error::Cause;
 use crate::spv::Binary;
 use std::fmt;
@@ -9,10 +10,11 @@ use std::fmt;
 pub struct Output {
     pub(crate) words: Vec<u32>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) counter_buffers: Vec<CounterBuffer>,
     pub(crate) ir: String,
 }
 
-/// Something that was left unoptimized. The output is correct all the same.
+/// Something that the user should know about a valid output.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
@@ -24,6 +26,8 @@ pub enum Warning {
         /// How many.
         functions: usize,
     },
+    /// A shader that was converted from OpenGL reads `FragCoord`, whose origin has moved.
+    FragCoordFlipped,
 }
 
 /// How large a module is.
@@ -53,7 +57,12 @@ impl Output {
         words.into_flattened()
     }
 
-    /// What was left unoptimized, and why. As a rule, nothing.
+    /// The buffers that stand in for atomic counters, if those were lowered.
+    pub fn counter_buffers(&self) -> &[CounterBuffer] {
+        &self.counter_buffers
+    }
+
+    /// As a rule, there are none.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -92,6 +101,9 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unchanged(cause) => write!(f, "the module is left unchanged: {cause}"),
+            Self::FragCoordFlipped => f.write_str(
+                "the origin of gl_FragCoord moves to the upper left; flip Y in the application",
+            ),
             Self::Unstructured { functions } => {
                 write!(
                     f,

@@ -1,6 +1,7 @@
 //! Facts about jumps.
 
-use crate::ir::{Function, Label, LabelMap, Op, Value};
+use crate::ir::{Effect, Function, Label, LabelMap, Op, Value};
+use rustc_hash::FxHashSet;
 
 /// How many jumps go to each label.
 pub fn count_jumps(func: &Function) -> LabelMap<u32> {
@@ -54,4 +55,16 @@ pub fn contains_jump_to(func: &Function, value: Value, label: Label) -> bool {
             .any(|&value| contains_jump_to(func, value, label))
     };
     inst.op == Op::Jump && inst.label == label || func.arms(value).iter().any(in_arm)
+}
+
+/// Whether control can leave these instructions other than by running to their end.
+pub fn contains_jump_out(func: &Function, values: &[Value]) -> bool {
+    let mut inner = FxHashSet::default();
+    let mut leaves = false;
+    func.walk_all(values, &mut |value, inst| match inst.op.effect() {
+        Effect::Construct => inner.extend(func.arms(value).iter().chain([&inst.label]).copied()),
+        Effect::Terminator => leaves |= inst.op != Op::Jump || !inner.contains(&inst.label),
+        _ => {}
+    });
+    leaves
 }

@@ -2,22 +2,30 @@
 
 mod alias;
 mod call_graph;
+mod components_read;
 mod evaluate;
 mod float;
 mod jumps;
+mod lanes;
 mod liveness;
+mod publication;
 mod size;
 mod speculation;
 mod trip_count;
+mod use_counts;
 mod variable_uses;
 
 pub use alias::{Overlap, Path, memory_flags, root_of};
 pub use call_graph::CallGraph;
+pub use components_read::components_read;
 pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
 pub use float::{float_from_bits, float_to_bits};
-pub use jumps::{ConditionalJump, contains_jump_to, count_jumps};
+pub use jumps::{ConditionalJump, contains_jump_out, contains_jump_to, count_jumps};
+pub use lanes::{Lane, all_lanes, lanes_in};
 pub use liveness::Liveness;
+pub use publication::{Memories, published_by};
 pub use size::{extent, own_size};
 pub use speculation::speculation_cost;
 pub use trip_count::{TripCount, trip_count};
+pub use use_counts::count_uses;
 pub use variable_uses::{ComplexUseOptions, Use, module_variable_uses, variable_uses};

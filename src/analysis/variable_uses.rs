@@ -87,11 +87,7 @@ pub fn module_variable_uses(
     mut visit: impl FnMut(Code, Value, &Inst, Use),
 ) {
     let (globals, outside) = (&module.globals, module.globals.code());
-    let variables = module
-        .kept
-        .iter()
-        .copied()
-        .filter(|&global| globals[global].op == Op::Variable);
+    let variables = module.variables();
     let mut wanted = ValueMap::default();
     variables
         .clone()

@@ -1,7 +1,8 @@
 //! Creates instructions, and rebuilds arms around the changes that a pass makes.
 
 use super::{
-    Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo, Value,
+    Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo,
+    Value,
 };
 
 pub struct Builder<'a> {
@@ -283,6 +284,30 @@ impl<'a> Builder<'a> {
 
     pub fn store(&mut self, pointer: Value, value: Value) -> Value {
         self.emit(Op::Store, Type::NONE, &[pointer, value, Inst::WHOLE])
+    }
+
+    /// Some lanes of a vector, or copies of a scalar. One lane gives a scalar.
+    pub fn swizzle(&mut self, value: Value, lanes: &[u32]) -> Value {
+        let ty = self
+            .globals
+            .vector_type(self.globals.lane_type(self.ty(value)), lanes.len() as u32);
+        match (self.info(value).kind, lanes) {
+            (Kind::Scalar, [_]) => value,
+            (Kind::Scalar, _) => self.emit(
+                Op::CompositeConstruct,
+                ty,
+                &Args::from_elem(value, lanes.len()),
+            ),
+            (_, &[lane]) => self.extract(value, lane),
+            _ => {
+                let picks = lanes.iter().map(|&lane| Value::literal(lane));
+                self.emit(
+                    Op::VectorShuffle,
+                    ty,
+                    &[value; 2].into_iter().chain(picks).collect::<Args>(),
+                )
+            }
+        }
     }
 
     /// The lanes of `new` that are in `mask`, and the others of `old`.

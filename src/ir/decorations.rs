@@ -90,6 +90,41 @@ impl Globals {
         self.member_decoration(global, None, decoration)
     }
 
+    /// The first parameter of a decoration on the global itself.
+    pub fn decoration_word(&self, global: Value, decoration: Decoration) -> Option<u32> {
+        self.as_word(*self.decoration(global, decoration)?.first()?)
+    }
+
+    /// Adds a decoration with literal parameters to a set.
+    pub fn decorate(
+        &mut self,
+        set: &mut Decorations,
+        member: Option<u32>,
+        decoration: Decoration,
+        parameters: &[u32],
+    ) {
+        let op = if member.is_some() {
+            Op::MemberDecorate
+        } else {
+            Op::Decorate
+        };
+        let words = member
+            .into_iter()
+            .chain([decoration as u32])
+            .chain(parameters.iter().copied());
+        let added = Annotation {
+            op,
+            args: words.map(|word| self.word(word)).collect(),
+        };
+        *set = self.intern_decorations(&[self.annotations(*set), &[added]].concat());
+    }
+
+    pub fn undecorated(&mut self, set: Decorations, decoration: Decoration) -> Decorations {
+        let mut annotations = self.annotations(set).to_vec();
+        annotations.retain(|annotation| annotation.parameters(decoration).is_none());
+        self.intern_decorations(&annotations)
+    }
+
     pub fn member_decoration(
         &self,
         global: Value,
@@ -119,10 +154,6 @@ impl Globals {
     }
 
     pub fn built_in(&self, global: Value) -> Option<spirv::BuiltIn> {
-        spirv::BuiltIn::from_u32(
-            self.decoration(global, Decoration::BuiltIn)?
-                .first()?
-                .number(),
-        )
+        spirv::BuiltIn::from_u32(self.decoration_word(global, Decoration::BuiltIn)?)
     }
 }

@@ -1,6 +1,6 @@
 //! The one table of what instructions do besides computing their result.
 
-use super::{Code, Inst, Op};
+use super::{Code, Inst, Kind, Op, Value};
 use crate::spv::ExtSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,12 +146,41 @@ impl Op {
 }
 
 impl Code<'_> {
+    /// Whether an instruction gives a vector in which each lane depends on the same lane of the
+    /// operands, and on nothing else.
+    #[inline]
+    pub fn is_lanewise(self, inst: &Inst) -> bool {
+        const RANGES: [(Op, Op); 11] = [
+            (Op::CopyObject, Op::CopyObject),
+            (Op::ConvertFToU, Op::QuantizeToF16),
+            (Op::Bitcast, Op::VectorTimesScalar),
+            (Op::IsNan, Op::BitCount),
+            (Op::DPdx, Op::FwidthCoarse),
+            (Op::Round, Op::InverseSqrt),
+            (Op::FMin, Op::Fma),
+            (Op::Ldexp, Op::Ldexp),
+            (Op::FindILsb, Op::FindUMsb),
+            (Op::NMin, Op::NClamp),
+            (Op::FmaKHR, Op::FmaKHR),
+        ];
+        let result = self.globals.info(inst.ty);
+        let has_same_lanes = |&arg: &Value| {
+            let info = self.info(arg);
+            info.has_lanes() && (info.len == result.len || info.len == 1 && inst.op != Op::Bitcast)
+        };
+        result.kind == Kind::Vector
+            && RANGES
+                .iter()
+                .any(|(first, last)| (first.0..=last.0).contains(&inst.op.0))
+            && inst.args.iter().all(has_same_lanes)
+    }
+
     /// The opcode's effect, refined by the operands.
     #[inline]
     pub fn effect(self, inst: &Inst) -> Effect {
         match inst.op {
             Op::ExtInst if self.globals.ext_set(inst.args[0]) == Some(ExtSet::NonSemantic) => {
-                let is_pointer = |&arg| self.info(arg).kind == super::Kind::Pointer;
+                let is_pointer = |&arg| self.info(arg).kind == Kind::Pointer;
                 if inst.args.iter().any(is_pointer) {
                     Effect::Unknown
                 } else {

@@ -185,6 +185,19 @@ impl Function {
         self[value].args = args;
     }
 
+    /// Changes operands in one arm only, and in all that it contains.
+    pub fn substitute(&mut self, arm: Label, new: impl Fn(Value) -> Option<Value>) {
+        let mut users = Vec::new();
+        self.walk_with_phis(arm, &mut |value, _| users.push(value));
+        for user in users {
+            self.resolve_args(user);
+            self[user]
+                .args
+                .iter_mut()
+                .for_each(|arg| *arg = new(*arg).unwrap_or(*arg));
+        }
+    }
+
     /// Brings all operands up to date.
     pub fn apply_replacements(&mut self) {
         if self.has_replacements {

@@ -155,6 +155,29 @@ impl Globals {
         self.add(inst, Data::Text(start..self.text.len() as u32))
     }
 
+    pub fn add_string(&mut self, string: &str) -> Value {
+        let mut bytes = string.as_bytes().to_vec();
+        bytes.resize(bytes.len() / 4 * 4 + 4, 0);
+        let words: Vec<u32> = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_le_bytes(word))
+            .collect();
+        self.add_text(&words)
+    }
+
+    /// What a message calls a variable. A block without a name goes by that of its type.
+    pub fn describe(&self, variable: Value) -> String {
+        let names = [variable, self.info(self[variable].ty).element]
+            .map(|global| self.text(self[global].name));
+        let name = names.into_iter().find(|name| !name.is_empty());
+        name.map_or_else(
+            || "a variable without a name".into(),
+            |name| format!("{name:?}"),
+        )
+    }
+
     pub fn text_words(&self, text: Value) -> &[u32] {
         match self.data(text) {
             Data::Text(range) => &self.text[range.start as usize..range.end as usize],

@@ -1,6 +1,6 @@
 //! A whole module.
 
-use super::{Builder, Code, Data, Function, Globals, Inst, Value};
+use super::{Builder, Code, Data, Function, Globals, Inst, Op, Value};
 
 #[derive(Clone)]
 pub struct Module {
@@ -33,15 +33,35 @@ impl Module {
         }
     }
 
-    /// Makes a new global variable part of every interface that `original` is part of.
+    pub fn variables(&self) -> impl Iterator<Item = Value> + Clone {
+        self.kept
+            .iter()
+            .copied()
+            .filter(|&global| self.globals[global].op == Op::Variable)
+    }
+
+    /// Makes a global variable part of the module, and of every interface that `original` is in.
     pub fn add_beside(&mut self, original: Value, variable: Value) {
-        self.kept.push(variable);
-        for entry in self
+        let interfaces = self
             .entry_points
             .iter_mut()
-            .filter(|entry| entry.interface.contains(&original))
-        {
-            entry.interface.push(variable);
+            .map(|entry| &mut entry.interface);
+        for list in interfaces.chain([&mut self.kept]) {
+            if list.contains(&original) && !list.contains(&variable) {
+                list.push(variable);
+            }
+        }
+    }
+
+    pub fn require_extension(&mut self, name: &str) {
+        let is_there =
+            |inst: &Inst| inst.op == Op::Extension && self.globals.text(inst.args[0]) == name;
+        if !self.preamble.iter().any(is_there) {
+            self.preamble.push(Inst::new(
+                Op::Extension,
+                Value::NONE,
+                &[self.globals.add_string(name)],
+            ));
         }
     }
 

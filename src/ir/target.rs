@@ -27,6 +27,12 @@ impl Target {
         self.capabilities.contains(&(capability as u32))
     }
 
+    pub fn require(&mut self, capability: Capability) {
+        if !self.has(capability) {
+            self.capabilities.push(capability as u32);
+        }
+    }
+
     /// Many capabilities imply `Shader`, so a shader is told by what it lacks.
     pub fn is_shader(&self) -> bool {
         self.has(Capability::Shader)

@@ -47,6 +47,7 @@ impl Class {
     pub const PRIVATE: Class = Class(StorageClass::Private as u32);
     pub const FUNCTION: Class = Class(StorageClass::Function as u32);
     pub const PUSH_CONSTANT: Class = Class(StorageClass::PushConstant as u32);
+    pub const ATOMIC_COUNTER: Class = Class(StorageClass::AtomicCounter as u32);
     pub const STORAGE_BUFFER: Class = Class(StorageClass::StorageBuffer as u32);
     pub const PHYSICAL_BUFFER: Class = Class(StorageClass::PhysicalStorageBuffer as u32);
 
@@ -179,7 +180,7 @@ impl Globals {
     /// The type at the end of a path of literal indices.
     pub fn path_type(&self, ty: Type, path: &[Value]) -> Option<Type> {
         path.iter()
-            .try_fold(ty, |ty, &index| self.part_type(ty, index.as_literal()?))
+            .try_fold(ty, |ty, &index| self.part_type(ty, self.as_word(index)?))
     }
 
     /// The type that a deref of `ty` by the value `index` points to.
@@ -250,7 +251,11 @@ impl Globals {
             Op::TypeVector => self.describe_sequence(Kind::Vector, inst.args[0], word(1)),
             Op::TypeMatrix => self.describe_sequence(Kind::Matrix, inst.args[0], word(1)),
             Op::TypeArray => {
-                let len = self.index(inst.args[1]).unwrap_or(0);
+                // Passes name the parts of an array by literals, which have 30 bits.
+                let len = self
+                    .index(inst.args[1])
+                    .filter(|&len| len < 1 << 30)
+                    .unwrap_or(0);
                 self.describe_sequence(Kind::Array, inst.args[0], len)
             }
             Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {

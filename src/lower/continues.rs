@@ -1,8 +1,8 @@
 //! Picks the scope that each loop's continue target stands for, and dissolves scopes that
 //! nothing leaves early. Any other scope costs a switch.
 
-use crate::analysis::{ConditionalJump, count_jumps};
-use crate::ir::{Builder, Effect, Flags, Function, Label, LabelMap, Op, Value};
+use crate::analysis::{ConditionalJump, contains_jump_out, count_jumps};
+use crate::ir::{Builder, Flags, Function, Label, Op, Value};
 
 pub fn choose_continue_targets(b: &mut Builder) {
     let jumps = count_jumps(b.func);
@@ -31,21 +31,7 @@ fn continue_scope(func: &Function, exit: Label, body: Label) -> Option<Value> {
         ConditionalJump::of(func, value).is_some_and(|jump| func[jump.leave].label == exit)
     };
     insts.next_if(is_break);
-    let stop = insts.find(|&value| func[value].op == Op::Scope || !runs_to_its_end(func, value))?;
+    let stop =
+        insts.find(|&value| func[value].op == Op::Scope || contains_jump_out(func, &[value]))?;
     (func[stop].op == Op::Scope && func.target(body) == Some(body)).then_some(stop)
-}
-
-fn runs_to_its_end(func: &Function, value: Value) -> bool {
-    let mut inner = LabelMap::default();
-    let mut stays = true;
-    func.walk_all(&[value], &mut |value, inst| match inst.op.effect() {
-        Effect::Construct => func
-            .arms(value)
-            .iter()
-            .chain([&inst.label])
-            .for_each(|&label| inner[label] = true),
-        Effect::Terminator => stays &= inst.op == Op::Jump && inner[inst.label],
-        _ => {}
-    });
-    stays
 }

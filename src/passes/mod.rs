@@ -1,6 +1,7 @@
 //! The passes. Each changes a function or the module, and says whether it did anything.
 
 pub mod control_flow;
+pub mod lowering;
 pub mod memory;
 pub mod module;
 pub mod values;
@@ -9,8 +10,9 @@ pub mod variables;
 /// No pass nests constructs deeper than this, unless the input does. SPIR-V allows 1,023.
 const MAX_NESTING: usize = 96;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// Whether to weigh size alone, rather than run time.
     pub for_size: bool,
+    pub ifs: control_flow::opt_if::IfOptions,
 }

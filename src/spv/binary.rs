@@ -15,6 +15,7 @@ pub const MAX_ID_BOUND: u32 = 4_194_303;
 pub struct Version(pub u32);
 
 impl Version {
+    pub const V1_3: Version = Version(0x0001_0300);
     pub const V1_4: Version = Version(0x0001_0400);
     const NEWEST: Version = Version(0x0001_0600);
 }

@@ -2,7 +2,7 @@
 
 use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize};
 use regex::Regex;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Goes in front of a GLSL case that has no `#version` of its own.
 const PRELUDE: &str = "#version 450
@@ -14,14 +14,14 @@ layout(std430, binding = 1) restrict buffer Out { vec4 f[16]; uvec4 u[16]; } dst
 
 struct Case {
     source: String,
-    extension: String,
+    path: PathBuf,
 }
 
 impl Case {
     fn read(path: &Path) -> Self {
         Self {
             source: std::fs::read_to_string(path).unwrap(),
-            extension: path.extension().unwrap().to_str().unwrap().into(),
+            path: path.into(),
         }
     }
 
@@ -43,7 +43,7 @@ impl Case {
         } else {
             PRELUDE
         };
-        match self.extension.as_str() {
+        match self.path.extension().unwrap().to_str().unwrap() {
             "spvasm" => assemble(&self.source, self.env()),
             stage => compile(&format!("{prelude}{}", self.source), stage, self.env(), &[]),
         }
@@ -51,6 +51,15 @@ impl Case {
 
     fn check(&self) -> Result<(), String> {
         let input = self.build();
+        // `tools/fuzz` starts from these.
+        if let Some(folder) = std::env::var_os("SPV_KEEP_INPUTS") {
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::write(
+                Path::new(&folder).join(self.path.file_name().unwrap()),
+                &input,
+            )
+            .unwrap();
+        }
         let flags: Vec<&str> = self
             .directives("flags")
             .flat_map(str::split_whitespace)
@@ -139,4 +148,9 @@ fn decorations() {
 #[test]
 fn encodings() {
     check_folder("tests/cases/encodings");
+}
+
+#[test]
+fn wins() {
+    check_folder("tests/cases/wins");
 }

@@ -48,16 +48,6 @@ fn every_version_is_kept() {
 }
 
 #[test]
-fn debug_information_does_not_change_the_amount_of_code() {
-    for name in SAMPLES {
-        let instructions =
-            |flags| Size::of_bytes(&optimize(&sample(name, flags), &[])).instructions;
-        assert_eq!(instructions(&["-g"]), instructions(&[]), "{name}");
-        assert_eq!(instructions(&["-gVS"]), instructions(&[]), "{name}");
-    }
-}
-
-#[test]
 fn an_unknown_opcode_leaves_the_module_unchanged_with_a_warning() {
     let mut input = words(&sample("blur.comp", &[]));
     let at = find(&input, spirv::Op::FMul)[0];

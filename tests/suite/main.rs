@@ -3,5 +3,13 @@
 mod bad_input;
 mod cases;
 mod command_line;
+mod counters;
+mod debug_info;
+mod execution;
 mod formats;
+mod generator;
+mod limits;
+mod nothing_lost;
+mod pipeline;
 mod tools;
+mod vulkan;

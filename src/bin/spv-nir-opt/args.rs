@@ -1,7 +1,7 @@
 //! The command line.
 
 use clap::{CommandFactory, Parser, error::ErrorKind};
-use spv_nir_opt::{Level, Optimizer};
+use spv_nir_opt::{CounterBindings, Level, Optimizer};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::num::NonZero;
@@ -30,6 +30,31 @@ pub struct Args {
     /// Make no rewrite that could change a floating-point result
     #[arg(long)]
     exact_float: bool,
+    /// Run these passes, once each, in place of the default level
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    passes: Option<Vec<String>>,
+    /// Leave a pass out
+    #[arg(long, value_name = "NAME")]
+    skip_pass: Vec<String>,
+    /// Describe the passes
+    #[arg(long, exclusive = true, group = "destination")]
+    pub list_passes: bool,
+    /// Replace each 64-bit phi by two 32-bit ones
+    #[arg(long)]
+    lower_64bit_phis: bool,
+    /// Turn an OpenGL module with atomic counters into one for Vulkan
+    #[arg(long)]
+    lower_atomic_counters: bool,
+    /// The descriptor set of the counters' buffers [default: 0]
+    #[arg(long, value_name = "N", requires = "lower_atomic_counters")]
+    counter_set: Option<u32>,
+    /// What to add to each counter's binding [default: 0]
+    #[arg(long, value_name = "N", requires = "lower_atomic_counters")]
+    counter_binding_base: Option<u32>,
+    /// Where one counter binding goes; repeat for each
+    #[arg(long, value_name = "BINDING=SET:BINDING", value_parser = parse_counter_entry, requires = "lower_atomic_counters")]
+    #[arg(conflicts_with_all = ["counter_set", "counter_binding_base"])]
+    counter_map: Vec<(u32, (u32, u32))>,
     /// Work on N files at a time [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,
@@ -58,6 +83,18 @@ fn parse_level(text: &str) -> Result<Level, &'static str> {
     }
 }
 
+fn parse_counter_entry(text: &str) -> Result<(u32, (u32, u32)), &'static str> {
+    let parse = || {
+        let (counter, place) = text.split_once('=')?;
+        let (set, binding) = place.split_once(':')?;
+        Some((
+            counter.parse().ok()?,
+            (set.parse().ok()?, binding.parse().ok()?),
+        ))
+    };
+    parse().ok_or("expected three numbers, as in 1=0:4")
+}
+
 /// Prints the message with the usage, and exits with status 2.
 fn usage_error(message: impl std::fmt::Display) -> ! {
     Args::command()
@@ -80,8 +117,20 @@ impl Args {
 
     pub fn optimizer(&self) -> Optimizer {
         let mut optimizer = Optimizer::new()
-            .level(self.level.unwrap_or_default())
-            .exact_float(self.exact_float);
+            .exact_float(self.exact_float)
+            .lower_64bit_phis(self.lower_64bit_phis);
+        optimizer = self.level.into_iter().fold(optimizer, Optimizer::level);
+        optimizer = self.passes.iter().fold(optimizer, Optimizer::passes);
+        optimizer = self.skip_pass.iter().fold(optimizer, Optimizer::skip_pass);
+        if self.lower_atomic_counters {
+            optimizer = optimizer.lower_atomic_counters(match &self.counter_map[..] {
+                [] => CounterBindings::by_binding(
+                    self.counter_set.unwrap_or(0),
+                    self.counter_binding_base.unwrap_or(0),
+                ),
+                entries => CounterBindings::by_table(entries.iter().copied()),
+            });
+        }
         if let Some(pass) = &self.print_ir {
             optimizer = optimizer.print_ir(pass.as_deref());
         }

@@ -6,7 +6,7 @@ mod files;
 use args::{Args, Job};
 use files::{is_standard_stream, shown};
 use rayon::prelude::*;
-use spv_nir_opt::{Optimizer, Size};
+use spv_nir_opt::{CounterBuffer, Optimizer, Pass, Size};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -22,6 +22,14 @@ struct Report {
 
 fn main() -> ExitCode {
     let args = Args::from_command_line();
+    if args.list_passes {
+        let list: String = Pass::all()
+            .map(|pass| format!("{:18}{}\n", pass.name(), pass.description()))
+            .collect();
+        return io::stdout()
+            .write_all(list.as_bytes())
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let (optimizer, jobs) = (args.optimizer(), args.jobs());
     let reports =
         run_all(&args, &optimizer, &jobs).unwrap_or_else(|message| vec![Report::failure(message)]);
@@ -94,6 +102,18 @@ fn run(job: &Job, optimizer: &Optimizer, stats: bool) -> Result<Report, String> 
             "{}: bytes {bytes}, instructions {instructions}\n",
             input_name()
         );
+        for &CounterBuffer {
+            counter_binding,
+            set,
+            binding,
+            bytes,
+            ..
+        } in output.counter_buffers()
+        {
+            report.requested += &format!(
+                "  counter binding {counter_binding}: set {set}, binding {binding}, at least {bytes} bytes\n"
+            );
+        }
     }
     for warning in output.warnings() {
         report.diagnostics += &format!("warning: {}: {warning}\n", input_name());

@@ -15,14 +15,12 @@ use crate::passes::Options;
 /// How many ifs may take in the code after them. Each nests that code deeper and needs phis of
 /// its own, so that past this a switch is smaller.
 const MAX_SINKS: usize = 3;
-/// The scope of a `continue` costs next to nothing.
-const MAX_SINKS_IN_LOOP: usize = 1;
 
-pub fn run(b: &mut Builder, _: &Options) -> bool {
-    visit_arm(b, Label::BODY)
+pub fn run(b: &mut Builder, options: &Options) -> bool {
+    visit_arm(b, Label::BODY, options)
 }
 
-fn visit_arm(b: &mut Builder, arm: Label) -> bool {
+fn visit_arm(b: &mut Builder, arm: Label, options: &Options) -> bool {
     let is_construct = |&value: &Value| b.func[value].op.is_construct();
     if !b.func[arm].insts.iter().any(is_construct) {
         return false;
@@ -31,24 +29,28 @@ fn visit_arm(b: &mut Builder, arm: Label) -> bool {
     let is_loop_body = b.func.target(arm) == Some(arm);
     b.rewrite(arm, |b, value| {
         for index in 0..b.func.arms(value).len() {
-            changed |= visit_arm(b, b.func.arms(value)[index]);
+            changed |= visit_arm(b, b.func.arms(value)[index], options);
         }
         match b.func[value].op {
-            Op::Scope => {
-                changed |= shrink(
-                    b,
-                    value,
-                    if is_loop_body {
-                        MAX_SINKS_IN_LOOP
-                    } else {
-                        MAX_SINKS
-                    },
-                )
+            Op::Scope if is_loop_body => {
+                changed |= shrink(b, value, last_continues(b.func, value, options))
             }
+            Op::Scope => changed |= shrink(b, value, MAX_SINKS),
             _ => b.place(value),
         }
     });
     changed
+}
+
+/// How many continues to turn into ifs. Their scope costs next to nothing, so only a last one,
+/// and only when no other if follows it, unless the options say so.
+fn last_continues(func: &Function, scope: Value, options: &Options) -> usize {
+    let exit = func[scope].label;
+    let mut rest = func
+        .executable(func[exit].arms[0])
+        .skip_while(|&value| !contains_jump_to(func, value, exit))
+        .skip(1);
+    usize::from(options.ifs.aggressive_last_continue || rest.all(|value| func[value].op != Op::If))
 }
 
 /// If the arm ends in a scope and a return, makes the jumps out of that scope return.

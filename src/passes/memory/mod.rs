@@ -1,7 +1,9 @@
 //! Passes over the loads and stores that stay.
 
+pub mod combine_stores;
 pub mod copy_propagation;
 pub mod dead_writes;
+pub mod narrow_loads;
 
 /// How many accesses a pass keeps in mind, which keeps it linear.
 const WINDOW: usize = 48;

@@ -4,7 +4,8 @@
 //! the work is done once, and is then copied if it fits the budget.
 
 use crate::analysis::{CallGraph, extent};
-use crate::ir::{Builder, Cloner, Flags, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::error::{Result, bail};
+use crate::ir::{Builder, Cloner, Code, Flags, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -18,7 +19,7 @@ const MAX_CALLER: usize = 100_000;
 pub fn run(
     module: &mut Module,
     options: &Options,
-    optimize: &mut dyn FnMut(&mut Module, usize),
+    optimize: &mut dyn FnMut(&mut Module, usize) -> bool,
 ) -> bool {
     let mut summaries = vec![Summary::default(); module.functions.len()];
     let graph = CallGraph::of(module);
@@ -43,14 +44,54 @@ pub fn run(
             continue;
         }
         if !calls[index].is_empty() {
-            changed |= inline_into(module, index, options, &summaries);
+            changed |= inline_into(module, index, options.for_size, &summaries);
         }
         if callers > 1 {
-            optimize(module, index);
+            changed |= optimize(module, index);
             summaries[index] = Summary::of(module, index, callers, &summaries);
         }
     }
     changed
+}
+
+/// Inlines the chosen functions everywhere, whatever it costs, and removes them.
+pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result<bool> {
+    let chosen: Vec<bool> = (0..module.functions.len())
+        .map(|index| is_chosen(module.code(index)))
+        .collect();
+    let graph = CallGraph::of(module);
+    let mut summaries = vec![Summary::default(); chosen.len()];
+    for index in graph.callees_first().expect("lift refuses recursion") {
+        if module.functions[index].is_tree()
+            && graph.callees[index].iter().any(|&callee| chosen[callee])
+        {
+            inline_into(module, index, false, &summaries);
+        }
+        if chosen[index] && module.functions[index].is_tree() {
+            let summary = Summary::of(module, index, 1, &summaries);
+            summaries[index] = Summary {
+                is_inlinable: summary.size <= MAX_CALLER,
+                ..summary
+            };
+        }
+    }
+    if let Some(&callee) = CallGraph::of(module)
+        .callees
+        .iter()
+        .flatten()
+        .find(|&&callee| chosen[callee])
+    {
+        let name = module
+            .globals
+            .text(module.globals[module.functions[callee].handle].name);
+        bail!(
+            Options,
+            "function {name:?} has to be inlined, but is imported, too large or nested too deeply"
+        );
+    }
+    let mut chosen_in_order = chosen.iter();
+    module.retain_functions(|_| chosen_in_order.next() == Some(&false));
+    Ok(chosen.contains(&true))
 }
 
 #[derive(Clone, Default)]
@@ -111,8 +152,8 @@ impl Summary {
         }
     }
 
-    fn is_worth_copying(&self, parameters: usize, options: &Options) -> bool {
-        if !options.for_size {
+    fn is_worth_copying(&self, parameters: usize, for_size: bool) -> bool {
+        if !for_size {
             return self.expanded_size <= MAX_CALLEE;
         }
         // Arguments often go through a variable, a store and a load, which inlining removes.
@@ -123,17 +164,12 @@ impl Summary {
     }
 }
 
-fn inline_into(
-    module: &mut Module,
-    caller: usize,
-    options: &Options,
-    summaries: &[Summary],
-) -> bool {
+fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[Summary]) -> bool {
     let mut func = std::mem::take(&mut module.functions[caller]);
     let mut inliner = Inliner {
         functions: &module.functions,
         summaries,
-        options,
+        for_size,
         size: extent(&func, Label::BODY).instructions,
         changed: false,
     };
@@ -151,7 +187,7 @@ fn inline_into(
 struct Inliner<'a> {
     functions: &'a [Function],
     summaries: &'a [Summary],
-    options: &'a Options,
+    for_size: bool,
     size: usize,
     changed: bool,
 }
@@ -207,7 +243,7 @@ impl Inliner<'_> {
         let (callee, summary) = (&self.functions[index], &self.summaries[index]);
         let fits = summary.callers == 1
             || self.size + summary.size <= MAX_CALLER
-                && summary.is_worth_copying(callee.params.len(), self.options);
+                && summary.is_worth_copying(callee.params.len(), self.for_size);
         if !summary.is_inlinable || !fits || depth + summary.depth >= MAX_NESTING {
             return b.place(call);
         }

@@ -2,4 +2,5 @@
 
 pub mod dead_code;
 pub mod mark_exact;
+pub mod shrink_vectors;
 pub mod simplify;

@@ -2,5 +2,6 @@
 
 pub mod localize;
 pub mod remove_unread;
+pub mod shrink;
 pub mod split;
 pub mod to_ssa;

@@ -4,7 +4,7 @@ use super::Simplifier;
 use crate::ir::{Args, Builder, Kind, Op, Traits, Value};
 
 /// How many inserts a search for one part goes past, which keeps the sweep linear.
-pub(super) const MAX_INSERTS: usize = 32;
+const MAX_INSERTS: usize = 32;
 
 /// The largest aggregate that is built anew rather than inserted into.
 const MAX_REBUILT_PARTS: u32 = 16;

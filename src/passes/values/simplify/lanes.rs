@@ -1,81 +1,23 @@
-//! Traces each lane of a vector to where it was computed, and spells the vector in one instruction.
+//! Spells each vector in one instruction, from the places where its lanes were computed.
 
 use super::Simplifier;
-use super::composites::MAX_INSERTS;
+use crate::analysis::Lane;
 use crate::ir::{Args, Builder, Kind, Op, Type, Value};
 use smallvec::SmallVec;
 
-/// Where one lane's value can be had. An undefined lane has neither.
-#[derive(Clone, Copy, Default)]
-struct Lane {
-    scalar: Option<Value>,
-    vector: Option<(Value, u32)>,
-}
-
-impl Lane {
-    fn is_undefined(self) -> bool {
-        self.scalar.is_none() && self.vector.is_none()
+/// Like `Lane::trace`, but a lane of a null vector is a scalar constant.
+fn trace(b: &mut Builder, vector: Value, lane: u32) -> Lane {
+    let lane = Lane::trace(b.code(), vector, lane);
+    match lane
+        .vector
+        .and_then(|(vector, lane)| b.globals.constant_part(vector, lane))
+    {
+        Some(part) => Lane {
+            scalar: Some(part),
+            vector: None,
+        },
+        None => lane,
     }
-
-    fn of_scalar(b: &Builder, scalar: Value) -> Self {
-        let inst = b.inst(scalar);
-        let vector = match (inst.op, &inst.args[..]) {
-            (Op::Undef, _) => return Self::default(),
-            (Op::CompositeExtract, &[vector, lane]) if b.info(vector).kind == Kind::Vector => {
-                Some((vector, lane.number()))
-            }
-            _ => None,
-        };
-        Self {
-            scalar: Some(scalar),
-            vector,
-        }
-    }
-
-    fn trace(b: &mut Builder, mut vector: Value, mut lane: u32) -> Self {
-        for _ in 0..MAX_INSERTS {
-            let inst = b.inst(vector);
-            let (source, index) = match inst.op {
-                Op::CompositeInsert if inst.args[2].number() == lane => (inst.args[0], 0),
-                Op::CompositeInsert => (inst.args[1], lane),
-                Op::CompositeConstruct => locate(b, &inst.args, lane),
-                Op::VectorShuffle
-                    if inst.args[..2]
-                        .iter()
-                        .any(|&v| b.info(v).kind != Kind::Vector) =>
-                {
-                    break;
-                }
-                Op::VectorShuffle => match inst.args[2 + lane as usize].number() {
-                    u32::MAX => return Self::default(),
-                    picked => locate(b, &inst.args[..2], picked),
-                },
-                _ => match b.globals.constant_part(vector, lane) {
-                    Some(part) => (part, 0),
-                    None => break,
-                },
-            };
-            if b.info(source).kind != Kind::Vector {
-                return Self::of_scalar(b, source);
-            }
-            (vector, lane) = (source, index);
-        }
-        Self {
-            scalar: None,
-            vector: Some((vector, lane)),
-        }
-    }
-}
-
-/// The part that holds a lane of several laid end to end, and the lane's index in it.
-fn locate(b: &Builder, parts: &[Value], mut lane: u32) -> (Value, u32) {
-    for &part in parts {
-        match lane.checked_sub(b.info(part).len) {
-            Some(rest) => lane = rest,
-            None => return (part, lane),
-        }
-    }
-    unreachable!("the type check has counted the lanes")
 }
 
 impl Simplifier {
@@ -87,7 +29,7 @@ impl Simplifier {
         vector: Value,
         lane: u32,
     ) -> Option<Value> {
-        match Lane::trace(b, vector, lane) {
+        match trace(b, vector, lane) {
             Lane {
                 scalar: Some(scalar),
                 ..
@@ -106,9 +48,7 @@ impl Simplifier {
         if !info.is_plain_data() || b.globals.info(info.element).kind != Kind::Scalar {
             return None;
         }
-        let lanes: SmallVec<[Lane; 4]> = (0..info.len)
-            .map(|lane| Lane::trace(b, value, lane))
-            .collect();
+        let lanes: SmallVec<[Lane; 4]> = (0..info.len).map(|lane| trace(b, value, lane)).collect();
         if lanes
             .iter()
             .any(|lane| lane.vector.is_some_and(|(vector, _)| vector == value))

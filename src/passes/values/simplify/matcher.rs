@@ -3,7 +3,7 @@
 use super::Simplifier;
 use super::rules::rules_for;
 use crate::analysis::{float_to_bits, sign_extend};
-use crate::ir::{Args, Builder, Code, Flags, Op, Scalar, Type, TypeInfo, Value};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Op, Scalar, Type, TypeInfo, Value};
 
 pub struct Rule {
     pub pattern: Term,
@@ -164,10 +164,8 @@ impl Match<'_> {
     }
 }
 
-/// The first rule that fits an instruction.
-fn find_rule(code: Code, value: Value) -> Option<(&'static Rule, Match)> {
-    let inst = &code.func[value];
-    let rules = Some(rules_for(inst.op)).filter(|rules| !rules.is_empty())?;
+/// The rules that may fit an instruction, going by its first two operands.
+fn candidates(code: Code, inst: &Inst) -> impl Iterator<Item = &'static Rule> + use<> {
     let head = |index: usize| match inst.args.get(index).map(|&arg| code.inst(arg).op) {
         Some(Op::ConstantComposite | Op::ConstantNull) | None => Op::Constant,
         Some(op) => op,
@@ -179,27 +177,41 @@ fn find_rule(code: Code, value: Value) -> Option<(&'static Rule, Match)> {
         heads
     };
     let are_equal = inst.args.first() == inst.args.get(1);
-    let mut candidates = rules.iter().filter(|rule| {
-        (rule.filter.admits(heads) || rule.filter.admits(swapped))
-            && (are_equal || !rule.filter.needs_equal)
-    });
-    candidates.find_map(|rule| {
+    rules_for(inst.op)
+        .iter()
+        .filter(move |Rule { filter, .. }| {
+            (filter.admits(heads) || filter.admits(swapped)) && (are_equal || !filter.needs_equal)
+        })
+}
+
+impl Rule {
+    fn fit<'a>(&self, code: Code<'a>, value: Value) -> Option<Match<'a>> {
         let mut found = Match {
             code,
-            ty: inst.ty,
+            ty: code.ty(value),
             slots: [Value::NONE; SLOTS],
             is_relaxed: true,
             is_exact: false,
         };
-        let fits = found.term(&rule.pattern, value)
-            && !(rule.is_inexact && found.is_exact)
-            && rule.condition.is_none_or(|condition| condition(&found));
-        fits.then_some((rule, found))
-    })
+        let fits = found.term(&self.pattern, value)
+            && !(self.is_inexact && found.is_exact)
+            && self.condition.is_none_or(|condition| condition(&found));
+        fits.then_some(found)
+    }
 }
 
 impl Simplifier {
     pub(super) fn apply_rules(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let rules = candidates(b.code(), &b.func[value]);
+        self.apply_first(b, value, rules)
+    }
+
+    pub(super) fn apply_first(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        mut rules: impl Iterator<Item = &'static Rule>,
+    ) -> Option<Value> {
         let (
             rule,
             Match {
@@ -208,7 +220,7 @@ impl Simplifier {
                 is_relaxed,
                 ..
             },
-        ) = find_rule(b.code(), value)?;
+        ) = rules.find_map(|rule| Some((rule, rule.fit(b.code(), value)?)))?;
         self.flags.set(Flags::RELAXED, is_relaxed);
         let result = self.instantiate(b, &rule.replacement, ty, &slots);
         // Integer operations may change the signedness of their operands in passing.

@@ -7,9 +7,11 @@ mod lanes;
 mod matcher;
 mod numbering;
 mod phis;
+#[cfg(test)]
+mod rule_tests;
 mod rules;
 
-use crate::analysis::{Lanes, constant_lanes, evaluate, memory_flags};
+use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, memory_flags};
 use crate::ir::{
     Args, Builder, Effect, Flags, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
 };
@@ -18,13 +20,7 @@ use numbering::Numbering;
 use smallvec::SmallVec;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut simplifier = Simplifier {
-        numbering: Numbering::new(b.func.value_count()),
-        jumps: LabelMap::default(),
-        out_of_scope: ValueMap::with_len(b.func.value_count()),
-        flags: Flags::empty(),
-        changed: false,
-    };
+    let mut simplifier = Simplifier::new(b.func.value_count());
     simplifier.arm(b, Label::BODY);
     simplifier.changed
 }
@@ -41,6 +37,16 @@ struct Simplifier {
 }
 
 impl Simplifier {
+    fn new(values: usize) -> Self {
+        Self {
+            numbering: Numbering::new(values),
+            jumps: LabelMap::default(),
+            out_of_scope: ValueMap::with_len(values),
+            flags: Flags::empty(),
+            changed: false,
+        }
+    }
+
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let known = self.numbering.mark();
         b.rewrite(arm, |b, value| self.visit(b, value));
@@ -62,7 +68,7 @@ impl Simplifier {
         match inst.op.effect() {
             Effect::Construct => self.construct(b, value),
             Effect::Terminator if inst.op == Op::Jump => self.place_jump(b, value),
-            Effect::Store if is_void_store(b, inst) => self.changed = true,
+            Effect::Store => self.store(b, value),
             effect
                 if effect.is_repeatable()
                     || effect == Effect::Load && is_constant_memory(b, inst) =>
@@ -74,6 +80,30 @@ impl Simplifier {
                 }
             }
             _ => b.place(value),
+        }
+    }
+
+    /// Storing an undefined lane may as well leave what is there. A whole store stays whole,
+    /// since it is shorter than any partial one.
+    fn store(&mut self, b: &mut Builder, store: Value) {
+        let (code, inst) = (b.code(), &b.func[store]);
+        let (data, mask) = (inst.args[1], inst.args[2]);
+        let is_defined = |&lane: &u32| !Lane::trace(code, data, lane).is_undefined();
+        let defined = match mask {
+            _ if b.globals.is_undef(data) => Value::literal(0),
+            Inst::WHOLE => mask,
+            _ => Value::literal(
+                lanes_in(mask.number())
+                    .filter(is_defined)
+                    .fold(0, |mask, lane| mask | 1 << lane),
+            ),
+        };
+        if defined != mask && !memory_flags(code, inst).contains(Flags::VOLATILE) {
+            b.func[store].args[2] = defined;
+            self.changed = true;
+        }
+        if b.func[store].args[2] != Value::literal(0) {
+            b.place(store);
         }
     }
 
@@ -133,13 +163,6 @@ impl Simplifier {
 fn is_constant_memory(b: &Builder, load: &Inst) -> bool {
     memory_flags(b.code(), load) & (Flags::READ_ONLY | Flags::VOLATILE | Flags::COHERENT)
         == Flags::READ_ONLY
-}
-
-/// Storing an undefined value may as well leave what is there.
-fn is_void_store(b: &Builder, store: &Inst) -> bool {
-    b.globals.is_undef(store.args[1])
-        && b.info(store.args[0]).class.is_private()
-        && !memory_flags(b.code(), store).contains(Flags::VOLATILE)
 }
 
 fn fold(b: &mut Builder, value: Value) -> Option<Value> {

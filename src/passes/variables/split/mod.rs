@@ -14,8 +14,7 @@ pub use shape::has_free_layout;
 
 use crate::analysis::{Path, module_variable_uses, root_of, variable_uses};
 use crate::ir::{
-    Annotation, Args, Builder, Class, Code, Decorations, Effect, Flags, Globals, Inst, Kind, Label,
-    Module, Op, Type, Value,
+    Args, Builder, Class, Code, Effect, Flags, Globals, Inst, Kind, Label, Module, Op, Type, Value,
 };
 use crate::passes::Options;
 use crate::spv::ExtSet;
@@ -242,7 +241,7 @@ impl<'a> Splitter<'a> {
             Flags::RELAXED,
             position.is_relaxed && b.globals.info(position.ty).kind != Kind::Struct,
         );
-        inst.decorations = piece_decorations(b.globals, &inst);
+        decorate_pointers(b.globals, &mut inst);
         if let Some(initializer) = inst.args.get_mut(1) {
             *initializer = project(
                 b.globals,
@@ -287,19 +286,19 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// A variable must say whether the physical pointers that it holds may alias, and only then.
-fn piece_decorations(globals: &mut Globals, piece: &Inst) -> Decorations {
+/// A variable must say whether the physical pointers that it holds may alias.
+fn decorate_pointers(globals: &mut Globals, piece: &mut Inst) {
     let mut held = globals.info(globals.info(piece.ty).element);
     while held.kind == Kind::Array {
         held = globals.info(held.element);
     }
-    let aliased = Annotation {
-        op: Op::Decorate,
-        args: Args::from_slice(&[Value::literal(Decoration::AliasedPointer as u32)]),
-    };
-    match held.class == Class::PHYSICAL_BUFFER && piece.decorations.is_empty() {
-        true => globals.intern_decorations(&[aliased]),
-        false => piece.decorations,
+    if held.class == Class::PHYSICAL_BUFFER && piece.decorations.is_empty() {
+        globals.decorate(
+            &mut piece.decorations,
+            None,
+            Decoration::AliasedPointer,
+            &[],
+        );
     }
 }
 

@@ -1,0 +1,137 @@
+//! Which lanes of each vector are read.
+//!
+//! A use is judged by the operand's slot, never by its value: a store reads only the lanes in its
+//! write mask from its data, but all of whatever serves as its address. A lane that only feeds
+//! unread lanes, such as its own loop phi, is unread.
+
+use super::all_lanes;
+use crate::ir::{Code, Inst, Kind, Label, Op, Value, ValueMap};
+use spirv::ImageFormat;
+
+/// A mask for each local vector. What it says about other values means nothing.
+pub fn components_read(code: Code) -> ValueMap<u32> {
+    let mut search = Search {
+        code,
+        read: ValueMap::with_len(code.func.value_count()),
+        is_stale: true,
+    };
+    while std::mem::take(&mut search.is_stale) {
+        search.arm(Label::BODY);
+    }
+    search.read
+}
+
+struct Search<'a> {
+    code: Code<'a>,
+    read: ValueMap<u32>,
+    /// Whether a loop phi has gained readers since its back edge was visited.
+    is_stale: bool,
+}
+
+impl Search<'_> {
+    /// Uses follow definitions, so a backward walk sees all of a value's uses before the value.
+    fn arm(&mut self, arm: Label) {
+        let func = self.code.func;
+        let vector_lanes = |this: &Self| -> u32 {
+            let vectors = func[arm]
+                .phis
+                .iter()
+                .filter(|&&phi| this.code.info(phi).kind == Kind::Vector);
+            vectors.map(|&phi| this.read[phi].count_ones()).sum()
+        };
+        let before = vector_lanes(self);
+        for &value in func[arm].insts.iter().rev() {
+            func.arms(value).iter().rev().for_each(|&arm| self.arm(arm));
+            self.visit(value, &func[value]);
+        }
+        self.is_stale |= vector_lanes(self) != before;
+        func[arm]
+            .phis
+            .iter()
+            .for_each(|&phi| self.mark(func[phi].args[0], self.read[phi]));
+    }
+
+    #[inline]
+    fn mark(&mut self, value: Value, lanes: u32) {
+        if value.is_local() {
+            self.read[value] |= lanes;
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, value: Value, inst: &Inst) {
+        let (code, read) = (self.code, self.read[value]);
+        let is_vector = |value| code.info(value).kind == Kind::Vector;
+        let mark_all =
+            |this: &mut Self, args: &[Value]| args.iter().for_each(|&arg| this.mark(arg, u32::MAX));
+        match inst.op {
+            Op::Jump => inst
+                .args
+                .iter()
+                .zip(&code.func[inst.label].phis)
+                .for_each(|(&arg, &phi)| self.mark(arg, self.read[phi])),
+            Op::Store => {
+                self.mark(inst.args[0], u32::MAX);
+                self.mark(inst.args[1], inst.args[2].number());
+            }
+            Op::ImageWrite => {
+                mark_all(self, &inst.args[..2]);
+                self.mark(inst.args[2], all_lanes(channels(code, inst.args[0])));
+                mark_all(self, &inst.args[3..]);
+            }
+            Op::CompositeExtract if is_vector(inst.args[0]) => {
+                self.mark(inst.args[0], 1 << inst.args[1].number())
+            }
+            Op::CompositeInsert if is_vector(value) => {
+                self.mark(inst.args[1], read & !(1 << inst.args[2].number()))
+            }
+            Op::CompositeConstruct if is_vector(value) => self.spread(&inst.args, read),
+            Op::VectorShuffle if is_vector(value) && is_vector(inst.args[0]) => {
+                let picks = inst.args[2..]
+                    .iter()
+                    .zip(0..)
+                    .filter(|&(_, lane)| read >> lane & 1 != 0);
+                self.spread(
+                    &inst.args[..2],
+                    picks.fold(0, |mask, (pick, _)| {
+                        mask | 1u32.unbounded_shl(pick.number())
+                    }),
+                );
+            }
+            op if op.is_debug() => {}
+            _ if code.is_lanewise(inst) => inst.args.iter().for_each(|&arg| self.mark(arg, read)),
+            _ => mark_all(self, &inst.args),
+        }
+    }
+
+    /// Marks the lanes of several values laid end to end.
+    fn spread(&mut self, parts: &[Value], mut lanes: u32) {
+        for &part in parts {
+            let len = self.code.info(part).len;
+            self.mark(part, lanes & all_lanes(len));
+            lanes = lanes.unbounded_shr(len);
+        }
+    }
+}
+
+/// How many channels the image's format has, or the most if that is not known.
+fn channels(code: Code, image: Value) -> u32 {
+    use ImageFormat::*;
+    let format = code
+        .inst(code.ty(image))
+        .args
+        .get(6)
+        .and_then(|format| ImageFormat::from_u32(format.number()));
+    match format {
+        Some(
+            R32f | R16f | R16 | R8 | R16Snorm | R8Snorm | R32i | R16i | R8i | R32ui | R16ui | R8ui
+            | R64ui | R64i,
+        ) => 1,
+        Some(
+            Rg32f | Rg16f | Rg16 | Rg8 | Rg16Snorm | Rg8Snorm | Rg32i | Rg16i | Rg8i | Rg32ui
+            | Rg16ui | Rg8ui,
+        ) => 2,
+        Some(R11fG11fB10f) => 3,
+        _ => 32,
+    }
+}

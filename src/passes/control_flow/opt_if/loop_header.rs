@@ -1,0 +1,194 @@
+//! Turns operations on the phis at the top of a loop into phis of their own.
+
+use crate::analysis::ConditionalJump;
+use crate::ir::{Args, Builder, Effect, Function, Inst, Label, Op, Value, ValueMap};
+use crate::passes::Options;
+
+/// The two ways into a loop's body.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edge {
+    Entry,
+    Back,
+}
+
+/// A loop that has a back edge.
+pub struct Header {
+    pub body: Label,
+    pub back_edge: Value,
+    /// The instructions before the body's first construct.
+    pub insts: Args,
+}
+
+impl Header {
+    pub fn of(func: &Function, construct: Value) -> Option<Self> {
+        let body = func.arms(construct)[0];
+        let is_straight = |&value: &Value| {
+            !matches!(
+                func[value].op.effect(),
+                Effect::Construct | Effect::Terminator
+            )
+        };
+        (func.target(body) == Some(body) && !func[body].phis.is_empty()).then(|| Self {
+            body,
+            back_edge: func.terminator(body),
+            insts: func.executable(body).take_while(is_straight).collect(),
+        })
+    }
+
+    /// What a header phi is on one edge.
+    pub fn source(&self, func: &Function, phi: Value, edge: Edge) -> Option<Value> {
+        let position = func[self.body].phis.iter().position(|&own| own == phi)?;
+        Some(if edge == Edge::Entry {
+            func[phi].args[0]
+        } else {
+            func[self.back_edge].args[position]
+        })
+    }
+
+    /// For a phi of two opposite booleans: its value in the first trip.
+    pub fn first_trip_flag(&self, b: &Builder, phi: Value) -> Option<bool> {
+        let [entry, back] =
+            [Edge::Entry, Edge::Back].map(|edge| b.globals.bits(self.source(b.func, phi, edge)?));
+        (entry? != back?).then_some(entry? != 0)
+    }
+
+    /// Computes what a value of the header is when the loop is entered by one edge.
+    fn on_edge(&self, b: &mut Builder, value: Value, edge: Edge) -> Value {
+        if !self.insts.contains(&value) {
+            return self.source(b.func, value, edge).unwrap_or(value);
+        }
+        let mut inst = b.func[value].clone();
+        inst.args
+            .iter_mut()
+            .for_each(|arg| *arg = self.on_edge(b, *arg, edge));
+        b.insert(inst)
+    }
+
+    /// Makes `value` a phi of what `entry` is on entry and of what `step` is on the back edge.
+    fn make_phi(&self, b: &mut Builder, value: Value, entry: Value, step: Value) {
+        let entry = self.on_edge(b, entry, Edge::Entry);
+        let mut insts = std::mem::take(&mut b.func[self.body].insts);
+        // A final conditional break has to stay next to the back edge.
+        let end = insts.len() - 1;
+        let last = insts[..end]
+            .iter()
+            .rposition(|&value| !b.func[value].op.is_debug());
+        let tail = insts.split_off(
+            last.filter(|&last| ConditionalJump::of(b.func, insts[last]).is_some())
+                .unwrap_or(end),
+        );
+        insts.retain(|&own| own != value);
+        let step = b.build(self.body, |b| {
+            b.place_all(&insts);
+            let step = self.on_edge(b, step, Edge::Back);
+            b.place_all(&tail);
+            step
+        });
+        b.func[value] = Inst {
+            flags: b.func[value].flags,
+            ..Inst::new(Op::Phi, b.ty(value), &[entry])
+        };
+        b.func[self.body].phis.push(value);
+        b.func[self.back_edge].args.push(step);
+    }
+}
+
+pub struct Headers {
+    /// Counted before anything changed, so one rewrite is made for each count.
+    pub uses: ValueMap<u32>,
+}
+
+impl Headers {
+    /// Rewrites one operation of a loop, which is about to be placed.
+    pub fn simplify(&self, b: &mut Builder, construct: Value, options: &Options) -> bool {
+        let Some(header) = Header::of(b.func, construct) else {
+            return false;
+        };
+        for &value in &header.insts {
+            if options.ifs.avoid_64bit_phis && b.info(value).width == 64
+                || !b.info(value).is_plain_data()
+            {
+                continue;
+            }
+            if let Some((entry, step)) = select_of_phi(b, &header, value) {
+                header.make_phi(b, value, entry, step);
+                return true;
+            }
+            if self.pays_to_split(b, &header, construct, value, options) {
+                header.make_phi(b, value, value, value);
+                return true;
+            }
+        }
+        false
+    }
+
+    /// `i = phi(0, n); j = i + 4` becomes `j = phi(4, n + 4)`, if that is all that `i` is for.
+    fn pays_to_split(
+        &self,
+        b: &Builder,
+        header: &Header,
+        construct: Value,
+        value: Value,
+        options: &Options,
+    ) -> bool {
+        let inst = &b.func[value];
+        // Copies and constructs would be moved round forever, and comparisons hide trip counts.
+        let is_arithmetic = inst.op == Op::Bitcast
+            || inst.op.effect() == Effect::Pure
+                && inst.op.0 >= Op::SNegate.0
+                && b.info(value).width > 1
+                && b.info(value).has_lanes();
+        let operands = match b.inst(inst.args.first().copied().unwrap_or_default()) {
+            pair if inst.op == Op::Bitcast
+                && pair.op == Op::CompositeConstruct
+                && header.insts.contains(&inst.args[0]) =>
+            {
+                &pair.args
+            }
+            _ => &inst.args,
+        };
+        let entry = |&operand: &Value| {
+            header
+                .source(b.func, operand, Edge::Entry)
+                .unwrap_or(operand)
+        };
+        let phis: Args = operands
+            .iter()
+            .copied()
+            .filter(|&operand| entry(&operand) != operand)
+            .collect();
+        let folds = operands
+            .iter()
+            .map(entry)
+            .all(|entry| b.globals.is_constant(entry) || b.globals.is_undef(entry));
+        if !is_arithmetic || !folds || phis.is_empty() || options.for_size && phis.len() < 2 {
+            return false;
+        }
+        // Unless a construct lies between, the moved operation would be in the header again.
+        let rest = b
+            .func
+            .executable(b.func.arms(construct)[0])
+            .skip(header.insts.len());
+        rest.count() > 2 && phis.iter().all(|&phi| self.uses[phi] == 1)
+    }
+}
+
+/// With `f = phi(true, false)`, `select(f, a, b)` is `a` on entry and `b` on the back edge.
+fn select_of_phi(b: &Builder, header: &Header, select: Value) -> Option<(Value, Value)> {
+    let (Op::Select, &[flag, if_true, if_false]) = (b.func[select].op, &b.func[select].args[..])
+    else {
+        return None;
+    };
+    let sides = if header.first_trip_flag(b, flag)? {
+        (if_true, if_false)
+    } else {
+        (if_false, if_true)
+    };
+    let is_outside = |value: &Value| !header.insts.contains(value);
+    let can_move = |value: Value| {
+        is_outside(&value)
+            || b.func[value].op.effect() == Effect::Pure
+                && b.func[value].args.iter().all(is_outside)
+    };
+    (can_move(sides.0) && can_move(sides.1)).then_some(sides)
+}

@@ -1,0 +1,149 @@
+//! Joins an if with the one before it, and replaces phis that only repeat its condition.
+
+use super::IfOptions;
+use crate::analysis::{ConditionalJump, speculation_cost};
+use crate::ir::{Args, Builder, Label, Op, Value};
+
+/// The most work that is done ahead of a break, to join it with the next.
+const MAX_SPECULATED: usize = 3;
+
+/// Places an if, unless it joins an earlier one. Returns whether anything changed.
+pub fn place_if(b: &mut Builder, construct: Value, options: &IfOptions) -> bool {
+    if merge_ifs(b, construct) || merge_breaks(b, construct) {
+        return true;
+    }
+    b.place(construct);
+    options.optimize_phi_true_false && replace_condition_phis(b, construct)
+}
+
+/// The jumps that end the arms, if both go to the if's end.
+fn rejoining_jumps(b: &Builder, construct: Value) -> Option<[Value; 2]> {
+    let arms = [0, 1].map(|side| b.func.arms(construct)[side]);
+    let rejoins = |&arm: &Label| b.func.target(arm) == Some(b.func[construct].label);
+    arms.iter()
+        .all(rejoins)
+        .then(|| arms.map(|arm| b.func.terminator(arm)))
+}
+
+/// `if c { A } else { B }; if c { C } else { D }` becomes `if c { A; C } else { B; D }`.
+fn merge_ifs(b: &mut Builder, second: Value) -> bool {
+    let Some(&first) = b
+        .placed()
+        .iter()
+        .rfind(|&&value| !b.func[value].op.is_debug())
+    else {
+        return false;
+    };
+    if b.func[first].op != Op::If || b.func[first].args != b.func[second].args {
+        return false;
+    }
+    let (Some(jumps), Some(_)) = (rejoining_jumps(b, first), rejoining_jumps(b, second)) else {
+        return false;
+    };
+    let [exit, later_exit] = [first, second].map(|construct| b.func[construct].label);
+    for (side, jump) in jumps.into_iter().enumerate() {
+        let (arm, later) = (b.func[exit].arms[side], b.func[later_exit].arms[side]);
+        let (phis, args) = (b.func[exit].phis.clone(), b.func[jump].args.clone());
+        b.func.substitute(later, |value| {
+            phis.iter()
+                .position(|&phi| phi == value)
+                .map(|position| args[position])
+        });
+        let mut insts = std::mem::take(&mut b.func[later].insts);
+        let later_jump = insts.pop().expect("an arm ends in a terminator");
+        let later_args = std::mem::take(&mut b.func[later_jump].args);
+        b.func[jump].args.extend(later_args);
+        let end = b.func[arm].insts.len() - 1;
+        b.func[arm].insts.splice(end..end, insts);
+    }
+    let later_phis = std::mem::take(&mut b.func[later_exit].phis);
+    b.func[exit].phis.extend(later_phis);
+    true
+}
+
+/// `if a { break }; X; if b { break }` becomes `X; if a || b { break }`, where `X` is cheap and
+/// safe to run early, and both breaks give the same values.
+fn merge_breaks(b: &mut Builder, second: Value) -> bool {
+    let Some(later) = ConditionalJump::of(b.func, second) else {
+        return false;
+    };
+    let mut budget = MAX_SPECULATED;
+    let stops = |&value: &Value| {
+        let cost = if b.func[value].op.is_debug() {
+            Some(0)
+        } else {
+            speculation_cost(b.code(), value)
+        };
+        cost.and_then(|cost| budget.checked_sub(cost))
+            .inspect(|&rest| budget = rest)
+            .is_none()
+    };
+    let Some(earlier) = b
+        .placed()
+        .iter()
+        .rev()
+        .copied()
+        .find(stops)
+        .and_then(|first| ConditionalJump::of(b.func, first))
+    else {
+        return false;
+    };
+    let (first, [one, other]) = (
+        earlier.construct,
+        [earlier.leave, later.leave].map(|jump| &b.func[jump]),
+    );
+    // A comparison of a phi may be what tells a driver the trip count.
+    let counts_trips = |construct: Value| {
+        b.inst(b.func[construct].args[0])
+            .args
+            .iter()
+            .any(|&arg| b.inst(arg).op == Op::Phi)
+    };
+    if (one.label, &one.args, earlier.when) != (other.label, &other.args, later.when)
+        || counts_trips(first)
+        || counts_trips(second)
+    {
+        return false;
+    }
+    let conditions = [first, second].map(|construct| b.func[construct].args[0]);
+    b.func[first].args[0] = b.globals.bool(!later.when);
+    b.func[second].args[0] = b.emit(
+        if later.when {
+            Op::LogicalOr
+        } else {
+            Op::LogicalAnd
+        },
+        b.ty(conditions[0]),
+        &conditions,
+    );
+    b.place(second);
+    true
+}
+
+/// After `if c`, a phi of true and false is `c`, and one of false and true is `!c`.
+fn replace_condition_phis(b: &mut Builder, construct: Value) -> bool {
+    let (exit, condition) = (b.func[construct].label, b.func[construct].args[0]);
+    let Some(jumps) = rejoining_jumps(b, construct) else {
+        return false;
+    };
+    let mut changed = false;
+    for (position, phi) in Args::from_slice(&b.func[exit].phis)
+        .into_iter()
+        .enumerate()
+        .rev()
+    {
+        let new = match jumps.map(|jump| b.globals.bits(b.func[jump].args[position])) {
+            _ if b.ty(phi) != b.ty(condition) => continue,
+            [Some(1), Some(0)] => condition,
+            [Some(0), Some(1)] => b.emit(Op::LogicalNot, b.ty(phi), &[condition]),
+            _ => continue,
+        };
+        b.replace(phi, new);
+        b.func[exit].phis.remove(position);
+        for jump in jumps {
+            b.func[jump].args.remove(position);
+        }
+        changed = true;
+    }
+    changed
+}

@@ -1,0 +1,55 @@
+//! If optimization, in three phases: rewrites that leave control flow as it is, restructuring,
+//! and peeling. A later phase waits until the earlier ones have nothing left to do.
+//!
+//! Some of NIR's rewrites are this IR's normal form, and live elsewhere: `simplify` moves the code
+//! after a loop terminator out of its if and merges the jumps that end both arms, `scopes` removes
+//! a last continue, and lowering leaves out an empty then arm.
+
+mod known_values;
+mod loop_header;
+mod merge;
+mod peel;
+
+use crate::analysis::count_uses;
+use crate::ir::{Builder, Label, Op};
+use crate::passes::Options;
+
+#[derive(Clone, Debug)]
+pub struct IfOptions {
+    /// Remove a last continue even if the code after it has ifs of its own.
+    pub aggressive_last_continue: bool,
+    /// Replace a phi of true and false by the condition.
+    pub optimize_phi_true_false: bool,
+    /// Make no 64-bit phi, which `lower-64bit-phis` would take apart again, forever.
+    pub avoid_64bit_phis: bool,
+}
+
+pub fn run(b: &mut Builder, options: &Options) -> bool {
+    if !b.func[Label::BODY]
+        .insts
+        .iter()
+        .any(|&value| b.func[value].op.is_construct())
+    {
+        return false;
+    }
+    if known_values::run(b) {
+        return true;
+    }
+    let mut changed = false;
+    let header = loop_header::Headers {
+        uses: count_uses(b.func),
+    };
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        changed |= match b.func[value].op {
+            Op::If => return changed |= merge::place_if(b, value, &options.ifs),
+            Op::Loop if !changed => {
+                header.simplify(b, value, options)
+                    || peel::initial_if(b, value)
+                    || peel::initial_break(b, value)
+            }
+            _ => false,
+        };
+        b.place(value);
+    });
+    changed
+}

@@ -1,0 +1,147 @@
+//! Replaces the execution modes and built-ins of OpenGL that Vulkan lacks.
+
+use crate::analysis::{float_to_bits, root_of};
+use crate::ir::{Builder, Class, Flags, Inst, Label, Module, Op, Value};
+use crate::spv::Version;
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
+
+#[derive(Default)]
+pub struct Conversion {
+    pub flips_frag_coord: bool,
+    pub changed: bool,
+}
+
+pub fn convert(module: &mut Module) -> Conversion {
+    let is_mode = |inst: &Inst, mode: ExecutionMode| {
+        inst.op == Op::ExecutionMode && inst.args[1].number() == mode as u32
+    };
+    let mut conversion = Conversion::default();
+    let mut flips = false;
+    for inst in module
+        .preamble
+        .iter_mut()
+        .filter(|inst| is_mode(inst, ExecutionMode::OriginLowerLeft))
+    {
+        inst.args[1] = Value::literal(ExecutionMode::OriginUpperLeft as u32);
+        flips = true;
+    }
+    let has_integer_centers = module
+        .preamble
+        .extract_if(.., |inst| is_mode(inst, ExecutionMode::PixelCenterInteger))
+        .count()
+        > 0;
+    conversion.changed = flips || has_integer_centers;
+
+    for variable in module.variables().collect::<Vec<_>>() {
+        match module.globals.built_in(variable) {
+            Some(BuiltIn::FragCoord) if flips || has_integer_centers => {
+                let is_read = subtract_from_loads(module, variable, |b, load| {
+                    has_integer_centers.then(|| half_pixel(b, load))
+                });
+                conversion.flips_frag_coord |= flips && is_read;
+                continue;
+            }
+            Some(BuiltIn::VertexId) => set_built_in(module, variable, BuiltIn::VertexIndex),
+            Some(BuiltIn::InstanceId) => {
+                set_built_in(module, variable, BuiltIn::InstanceIndex);
+                if subtract_from_loads(module, variable, |_, _| None) {
+                    let base = base_instance(module, variable);
+                    subtract_from_loads(module, variable, |b, _| Some(b.load(base)));
+                }
+            }
+            _ => continue,
+        }
+        conversion.changed = true;
+    }
+    conversion
+}
+
+fn set_built_in(module: &mut Module, variable: Value, built_in: BuiltIn) {
+    let globals = &mut module.globals;
+    let mut decorations = globals.undecorated(globals[variable].decorations, Decoration::BuiltIn);
+    globals.decorate(
+        &mut decorations,
+        None,
+        Decoration::BuiltIn,
+        &[built_in as u32],
+    );
+    globals[variable].decorations = decorations;
+}
+
+/// Vulkan's instance index counts from the first instance of the draw, which this input holds.
+fn base_instance(module: &mut Module, instance: Value) -> Value {
+    let existing = module
+        .variables()
+        .find(|&variable| module.globals.built_in(variable) == Some(BuiltIn::BaseInstance));
+    let base = existing.unwrap_or_else(|| {
+        let inst = Inst::new(
+            Op::Variable,
+            module.globals[instance].ty,
+            &[Value::literal(Class::INPUT.0)],
+        );
+        module.globals.declare(Inst {
+            flags: Flags::READ_ONLY,
+            ..inst
+        })
+    });
+    set_built_in(module, base, BuiltIn::BaseInstance);
+    module.add_beside(instance, base);
+    module.globals.target.require(Capability::DrawParameters);
+    if module.globals.target.version < Version::V1_3 {
+        module.require_extension("SPV_KHR_shader_draw_parameters");
+    }
+    base
+}
+
+/// Half a pixel in `x` and `y`, for a load of `FragCoord` or of one of its components.
+fn half_pixel(b: &mut Builder, load: Value) -> Value {
+    let pointer = b.func[load].args[0];
+    let ty = b.code().pointee(root_of(b.code(), pointer));
+    let half = float_to_bits(0.5, b.globals.info(ty).width).unwrap_or_default();
+    let lanes: Vec<u64> = (0..b.globals.info(ty).len)
+        .map(|lane| if lane < 2 { half } else { 0 })
+        .collect();
+    let offsets = b.globals.constant_from_lanes(ty, &lanes);
+    match pointer.is_local() {
+        true => b.emit(
+            Op::VectorExtractDynamic,
+            b.ty(load),
+            &[offsets, b.func[pointer].args[1]],
+        ),
+        false => offsets,
+    }
+}
+
+/// Subtracts `amount` from each load of a variable. Returns whether there is any load.
+fn subtract_from_loads(
+    module: &mut Module,
+    variable: Value,
+    amount: impl Fn(&mut Builder, Value) -> Option<Value>,
+) -> bool {
+    let mut is_read = false;
+    for index in module.trees() {
+        module.edit(index, |b| {
+            b.rewrite_tree(Label::BODY, &mut |b, value| {
+                let reads = b.func[value].op == Op::Load
+                    && root_of(b.code(), b.func[value].args[0]) == variable
+                    && b.info(value).has_lanes();
+                is_read |= reads;
+                let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
+                    return b.place(value);
+                };
+                let (load, op) = (
+                    b.insert(b.func[value].clone()),
+                    if b.info(value).is_int() {
+                        Op::ISub
+                    } else {
+                        Op::FSub
+                    },
+                );
+                let difference = b.emit(op, b.ty(value), &[load, amount]);
+                b.replace(value, difference);
+            });
+            true
+        });
+    }
+    is_read
+}

@@ -1,0 +1,5 @@
+//! Passes that replace what a target lacks.
+
+pub mod atomic_counters;
+pub mod masked_stores;
+pub mod wide_phis;

@@ -1,0 +1,243 @@
+//! Combines the stores to one vector into one masked store, placed at the last of them.
+//!
+//! ```text
+//! v.x = a; v.y = b; v.z = c; v.y = d   →   v.xyz = (a, d, c)
+//! ```
+//!
+//! Stores wait in a group until something could observe them. A load, a shuffle and a store back
+//! become a masked store too.
+
+use super::WINDOW;
+use crate::analysis::{
+    Lane, Memories, Overlap, Path, all_lanes, lanes_in, memory_flags, published_by,
+};
+use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::MemoryAccess;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut planner = Planner {
+        code: b.code(),
+        pending: Vec::new(),
+        loads: Vec::new(),
+        plan: FxHashMap::default(),
+    };
+    planner.arm(Label::BODY);
+    let plan = planner.plan;
+    if plan.is_empty() {
+        return false;
+    }
+    b.rewrite_tree(Label::BODY, &mut |b, value| match plan.get(&value) {
+        None => b.place(value),
+        Some(None) => {}
+        Some(Some(group)) => group.store(b),
+    });
+    true
+}
+
+/// The pending stores to one vector.
+struct Group {
+    pointer: Value,
+    path: Path,
+    /// In order, each with the lanes that no later one overwrites.
+    members: SmallVec<[(Value, u32); 4]>,
+    /// Whether the group differs from its stores even if it has only one.
+    is_narrowed: bool,
+}
+
+struct Planner<'a> {
+    code: Code<'a>,
+    pending: Vec<Group>,
+    /// The loads since the last instruction that may write.
+    loads: Vec<Value>,
+    /// The stores that go, and what stands in place of the last in each group.
+    plan: FxHashMap<Value, Option<Group>>,
+}
+
+impl Planner<'_> {
+    fn arm(&mut self, arm: Label) {
+        let code = self.code;
+        for &value in &code.func[arm].insts {
+            let inst = &code.func[value];
+            let effect = inst.op.effect();
+            match effect {
+                Effect::Store => self.store(value, inst),
+                _ if effect.is_repeatable() || self.pending.is_empty() => {}
+                _ => {
+                    let published = published_by(code, inst);
+                    self.flush(|group| published.intersects(Memories::of(group.path.class)));
+                    if matches!(effect, Effect::Load | Effect::Atomic) {
+                        self.flush_aliases(&Path::of(code, inst.args[0]), false);
+                    }
+                }
+            }
+            match effect {
+                Effect::Load if self.loads.len() < WINDOW => self.loads.push(value),
+                _ if effect.is_removable() || effect == Effect::Debug => {}
+                _ => self.loads.clear(),
+            }
+            code.func.arms(value).iter().for_each(|&arm| self.arm(arm));
+        }
+    }
+
+    fn store(&mut self, store: Value, inst: &Inst) {
+        let code = self.code;
+        let Some((pointer, mut lanes)) = vector_access(code, inst) else {
+            return self.flush_aliases(&Path::of(code, inst.args[0]), false);
+        };
+        if lanes == 0 {
+            self.plan.insert(store, None);
+            return;
+        }
+        let path = Path::of(code, pointer);
+        let unchanged = if path.class.is_private() && pointer == inst.args[0] {
+            self.unchanged_lanes(inst, lanes)
+        } else {
+            0
+        };
+        lanes &= !unchanged;
+
+        self.flush_aliases(&path, true);
+        let is_same = |group: &Group| group.path.overlap(&path, code) == Overlap::Equal;
+        self.flush(|group| {
+            is_same(group) && !have_like_operands(&code.func[group.members[0].0], inst)
+        });
+        let index = self.pending.iter().position(is_same).unwrap_or_else(|| {
+            self.pending.push(Group {
+                pointer,
+                path: path.clone(),
+                members: SmallVec::new(),
+                is_narrowed: false,
+            });
+            self.pending.len() - 1
+        });
+        let group = &mut self.pending[index];
+        group.is_narrowed |= unchanged != 0;
+        group.members.retain(|(earlier, own)| {
+            *own &= !lanes;
+            *own != 0 || self.plan.insert(*earlier, None).is_some()
+        });
+        group.members.push((store, lanes));
+        if self.pending.len() > WINDOW {
+            self.flush(|_| true);
+        }
+    }
+
+    /// The lanes that a store puts back where they have just been loaded from.
+    fn unchanged_lanes(&self, store: &Inst, lanes: u32) -> u32 {
+        let is_put_back = |&lane: &u32| match Lane::trace(self.code, store.args[1], lane).vector {
+            Some((load, own)) => {
+                own == lane
+                    && self.loads.contains(&load)
+                    && self.code.func[load].args[0] == store.args[0]
+            }
+            None => false,
+        };
+        lanes_in(lanes)
+            .filter(is_put_back)
+            .fold(0, |mask, lane| mask | 1 << lane)
+    }
+
+    fn flush_aliases(&mut self, path: &Path, spare_equal: bool) {
+        let code = self.code;
+        self.flush(|group| match group.path.overlap(path, code) {
+            Overlap::Disjoint => false,
+            Overlap::Equal => !spare_equal,
+            _ => true,
+        });
+    }
+
+    fn flush(&mut self, mut is_due: impl FnMut(&Group) -> bool) {
+        for group in self.pending.extract_if(.., |group| is_due(group)) {
+            let (last, _) = group.members[group.members.len() - 1];
+            // The alignment of a part of the vector is not worth working out.
+            let can_store = self.code.func[last].memory_operands().is_empty()
+                || group.mask()
+                    == all_lanes(self.code.globals.info(self.code.pointee(group.pointer)).len);
+            if can_store && (group.members.len() > 1 || group.is_narrowed) {
+                self.plan
+                    .extend(group.members.iter().map(|&(store, _)| (store, None)));
+                self.plan.insert(last, Some(group));
+            }
+        }
+    }
+}
+
+/// The vector that a store goes to, and the lanes that it writes: none if it is out of range.
+fn vector_access(code: Code, store: &Inst) -> Option<(Value, u32)> {
+    let lanes_at = |pointer| {
+        let info = code.globals.info(code.pointee(pointer));
+        (info.kind == Kind::Vector && info.is_plain_data()).then(|| all_lanes(info.len))
+    };
+    let (pointer, deref) = (store.args[0], code.inst(store.args[0]));
+    let access = match lanes_at(pointer) {
+        Some(lanes) => (pointer, lanes & store.args[2].number()),
+        None if deref.op == Op::AccessChain => {
+            let lanes = lanes_at(deref.args[0])?;
+            (
+                deref.args[0],
+                lanes & 1u32.unbounded_shl(code.globals.index(deref.args[1])?),
+            )
+        }
+        None => return None,
+    };
+    (!memory_flags(code, store).contains(Flags::VOLATILE)).then_some(access)
+}
+
+/// Whether two stores have the same memory operands, but for the alignment.
+fn have_like_operands(a: &Inst, b: &Inst) -> bool {
+    let (a, b) = (a.memory_operands(), b.memory_operands());
+    let is_aligned = a
+        .first()
+        .is_some_and(|mask| mask.number() & MemoryAccess::ALIGNED.bits() != 0);
+    let rest = 1 + usize::from(is_aligned);
+    a.first() == b.first() && a.get(rest..) == b.get(rest..)
+}
+
+impl Group {
+    fn mask(&self) -> u32 {
+        self.members.iter().fold(0, |mask, (_, lanes)| mask | lanes)
+    }
+
+    fn store(&self, b: &mut Builder) {
+        let ty = b.code().pointee(self.pointer);
+        let mut vector = b.globals.undef(ty);
+        for &(store, lanes) in &self.members {
+            let data = b.func[store].args[1];
+            vector = match b.ty(data) == ty {
+                true => b.blend(vector, data, lanes),
+                false => b.emit(
+                    Op::CompositeInsert,
+                    ty,
+                    &[data, vector, Value::literal(lanes.trailing_zeros())],
+                ),
+            };
+        }
+        // The first lane is where the vector starts, so its store knows the alignment.
+        let Some(&(first, _)) = self
+            .members
+            .iter()
+            .filter(|(_, lanes)| *lanes != 0)
+            .min_by_key(|(_, lanes)| lanes.trailing_zeros())
+        else {
+            return;
+        };
+        let is_whole = self.mask() == all_lanes(b.globals.info(ty).len);
+        let mut args = Args::from_slice(&[
+            self.pointer,
+            vector,
+            if is_whole {
+                Inst::WHOLE
+            } else {
+                Value::literal(self.mask())
+            },
+        ]);
+        args.extend_from_slice(b.func[first].memory_operands());
+        b.insert(Inst {
+            args,
+            ..b.func[first].clone()
+        });
+    }
+}

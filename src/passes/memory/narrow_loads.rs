@@ -1,0 +1,99 @@
+//! Reads less where the rest is thrown away.
+//!
+//! ```text
+//! (*p).y            →   *(&p.y)
+//! sparse(…).texel   →   ordinary(…)
+//! ```
+//!
+//! Two or three components would need a load each, so those stay one wide load.
+
+use crate::analysis::{count_uses, memory_flags};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, Op, Value};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let code = b.code();
+    let mut extracts = Vec::new();
+    code.func.walk(Label::BODY, &mut |value, inst| {
+        if inst.op == Op::CompositeExtract && is_narrowable(code, inst) {
+            extracts.push(value);
+        }
+    });
+    if extracts.is_empty() {
+        return false;
+    }
+    let uses = count_uses(code.func);
+    let pays = |read: Value| code.func[read].op != Op::Load || uses[code.func[read].args[0]] == 1;
+    let reads = extracts
+        .into_iter()
+        .map(|extract| (code.func[extract].args[0], extract));
+    let plan: FxHashMap<Value, Value> = reads
+        .filter(|&(read, _)| uses[read] == 1 && pays(read))
+        .collect();
+    if plan.is_empty() {
+        return false;
+    }
+    b.rewrite_tree(Label::BODY, &mut |b, value| match plan.get(&value) {
+        Some(&extract) => narrow(b, value, extract),
+        None if b.func[value].op == Op::Replaced => {}
+        None => b.place(value),
+    });
+    true
+}
+
+fn ordinary_twin(sparse: Op) -> Option<Op> {
+    Some(match sparse {
+        Op::ImageSparseSampleImplicitLod => Op::ImageSampleImplicitLod,
+        Op::ImageSparseSampleExplicitLod => Op::ImageSampleExplicitLod,
+        Op::ImageSparseSampleDrefImplicitLod => Op::ImageSampleDrefImplicitLod,
+        Op::ImageSparseSampleDrefExplicitLod => Op::ImageSampleDrefExplicitLod,
+        Op::ImageSparseFetch => Op::ImageFetch,
+        Op::ImageSparseGather => Op::ImageGather,
+        Op::ImageSparseDrefGather => Op::ImageDrefGather,
+        Op::ImageSparseRead => Op::ImageRead,
+        _ => return None,
+    })
+}
+
+/// A load gains only if its pointer is a deref, which the new steps can join.
+fn is_narrowable(code: Code, extract: &Inst) -> bool {
+    let read = code.inst(extract.args[0]);
+    match read.op {
+        Op::Load => {
+            let pointer = code.inst(read.args[0]);
+            pointer.op == Op::AccessChain
+                && read.memory_operands().is_empty()
+                && code.globals.info(read.ty).kind != Kind::Cooperative
+                && !memory_flags(code, read).contains(Flags::VOLATILE)
+        }
+        op => ordinary_twin(op).is_some() && extract.args[1].number() == 1,
+    }
+}
+
+/// The narrow read stands where the wide one did, since memory may change before the extract.
+fn narrow(b: &mut Builder, read: Value, extract: Value) {
+    let (mut inst, path) = (
+        b.func[read].clone(),
+        Args::from_slice(&b.func[extract].args[1..]),
+    );
+    let mut rest = &path[..];
+    if let Some(op) = ordinary_twin(inst.op) {
+        (inst.op, inst.ty, rest) = (op, b.globals[inst.ty].args[1], &path[1..]);
+    } else {
+        for &index in &path {
+            let index = b.globals.as_word(index).expect("an index is a literal");
+            let (outer, index) = (inst.args[0], b.globals.uint(index));
+            let step = b
+                .deref(outer, index)
+                .expect("the extract has been type-checked");
+            b.func[step].flags = b.func[step].flags | b.func[outer].flags & Flags::NON_UNIFORM;
+            (inst.args[0], inst.ty, rest) = (step, b.code().pointee(step), &[]);
+        }
+    }
+    let narrow = b.insert(inst);
+    let part = rest
+        .iter()
+        .fold(narrow, |whole, index| b.extract(whole, index.number()));
+    b.replace(extract, part);
+}

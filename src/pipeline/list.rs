@@ -1,0 +1,126 @@
+//! Every pass, by name. `docs/passes.md` shows each at work.
+
+use crate::error::{Result, bail};
+use crate::ir::{Builder, Module};
+use crate::passes::Options;
+use crate::passes::control_flow::{if_to_select, opt_if, scopes, unroll};
+use crate::passes::lowering::{masked_stores, wide_phis};
+use crate::passes::memory::{combine_stores, copy_propagation, dead_writes, narrow_loads};
+use crate::passes::module::remove_unused;
+use crate::passes::values::{dead_code, mark_exact, shrink_vectors, simplify};
+use crate::passes::variables::{localize, remove_unread, shrink, split, to_ssa};
+use Run::{Function, Inline, Whole};
+
+/// An optimization pass. Names stay valid in later versions; what a pass achieves may grow.
+#[derive(Debug)]
+pub struct Pass {
+    name: &'static str,
+    description: &'static str,
+    pub(super) run: Run,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Run {
+    Function(fn(&mut Builder, &Options) -> bool),
+    Whole(fn(&mut Module, &Options) -> bool),
+    Inline,
+}
+
+const fn pass(name: &'static str, run: Run, description: &'static str) -> Pass {
+    Pass {
+        name,
+        description,
+        run,
+    }
+}
+
+pub(super) const REMOVE_UNUSED: Pass = pass(
+    "remove-unused",
+    Whole(remove_unused::run),
+    "Removes unused functions and globals",
+);
+pub(super) const INLINE: Pass = pass("inline", Inline, "Inlines calls, within a budget");
+pub(super) const LOCALIZE: Pass = pass(
+    "localize",
+    Whole(localize::run),
+    "Makes Private variables local to their entry point",
+);
+
+pub(super) const SIMPLIFY: Pass = pass(
+    "simplify",
+    Function(simplify::run),
+    "Folds constants, applies algebraic rules, numbers values, decides branches",
+);
+pub(super) const DEAD_CODE: Pass = pass(
+    "dead-code",
+    Function(dead_code::run),
+    "Removes what no visible effect depends on",
+);
+
+/// These take turns on a function until none of them changes it.
+#[rustfmt::skip]
+pub(super) const FUNCTION_PASSES: &[Pass] = &[
+    pass("scopes", Function(scopes::run), "Turns early exits into plain ifs and breaks"),
+    pass("split-locals", Function(split::run_on_locals), "Splits local structs and arrays"),
+    pass("to-ssa", Function(to_ssa::run), "Promotes local variables to SSA values"),
+    SIMPLIFY,
+    pass("copy-propagation", Function(copy_propagation::run), "Forwards stores and reuses loads"),
+    pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread"),
+    DEAD_CODE,
+    pass("unroll", Function(unroll::run), "Unrolls loops where that pays"),
+    pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
+    pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
+    pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector"),
+    pass("shrink-vectors", Function(shrink_vectors::run), "Drops unread and repeated lanes"),
+    pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used"),
+];
+
+/// These run once the functions have settled.
+#[rustfmt::skip]
+pub(super) const LATE_PASSES: &[Pass] = &[
+    pass("mark-exact", Whole(mark_exact::run), "Frees the code that feeds no invariant output for inexact rules"),
+    pass("split-globals", Whole(split::run_on_globals), "Splits Private and Workgroup structs and arrays"),
+    pass("shrink-variables", Whole(shrink::run), "Drops the components and elements of arrays that are not read"),
+    pass("remove-unread", Whole(remove_unread::run), "Removes Private and Workgroup variables that are never read"),
+];
+
+// These are no optimizations, so they cannot be chosen or skipped by name.
+pub(super) const WIDE_PHIS: Pass = pass("lower-64bit-phis", Function(wide_phis::run), "");
+pub(super) const MASKED_STORES: Pass =
+    pass("lower-masked-stores", Function(masked_stores::run), "");
+pub(super) const LIFT: &str = "lift";
+pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";
+
+impl Pass {
+    /// All passes, in the order that they first run.
+    pub fn all() -> impl Iterator<Item = &'static Pass> {
+        [&REMOVE_UNUSED, &INLINE, &LOCALIZE]
+            .into_iter()
+            .chain(FUNCTION_PASSES)
+            .chain(LATE_PASSES)
+    }
+
+    /// The name that options take.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it does, in one line.
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    pub(super) fn named(name: &str) -> Result<&'static Pass> {
+        if let Some(pass) = Self::all().find(|pass| pass.name == name) {
+            return Ok(pass);
+        }
+        let likeness = |pass: &&Pass| strsim::jaro_winkler(name, pass.name);
+        let nearest = Self::all()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            .map_or("", Pass::name);
+        bail!(
+            Options,
+            "there is no pass {name:?}; did you mean {nearest:?}?"
+        )
+    }
+}
