@@ -8,7 +8,7 @@ use super::all_lanes;
 use crate::ir::{Code, Inst, Kind, Label, Op, Value, ValueMap};
 use spirv::ImageFormat;
 
-/// A mask for each local vector. What it says about other values means nothing.
+/// A mask for each local vector. For other values it is only a hint whether anything reads them.
 pub fn components_read(code: Code) -> ValueMap<u32> {
     let mut search = Search {
         code,
@@ -83,7 +83,9 @@ impl Search<'_> {
                 self.mark(inst.args[0], 1 << inst.args[1].number())
             }
             Op::CompositeInsert if is_vector(value) => {
-                self.mark(inst.args[1], read & !(1 << inst.args[2].number()))
+                let lane = 1 << inst.args[2].number();
+                self.mark(inst.args[0], read & lane);
+                self.mark(inst.args[1], read & !lane);
             }
             Op::CompositeConstruct if is_vector(value) => self.spread(&inst.args, read),
             Op::VectorShuffle if is_vector(value) && is_vector(inst.args[0]) => {

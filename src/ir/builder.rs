@@ -93,6 +93,19 @@ impl<'a> Builder<'a> {
         });
     }
 
+    /// Like `rewrite`, with `visit` called first for no instruction, at the very start of the arm.
+    pub fn rewrite_from_start(
+        &mut self,
+        arm: Label,
+        mut visit: impl FnMut(&mut Self, Option<Value>),
+    ) {
+        let insts = std::mem::take(&mut self.func[arm].insts);
+        self.build(arm, |b| {
+            visit(b, None);
+            b.splice(&insts, |b, value| visit(b, Some(value)));
+        });
+    }
+
     /// Like `rewrite`, but into the arm under construction.
     #[inline]
     pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {

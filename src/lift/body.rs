@@ -144,7 +144,8 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         }
         let inst = self.translate(source, Self::value)?;
         let value = self.place(inst)?;
-        if source.id != 0 {
+        let gives_nothing = source.op == Op::FunctionCall && self.b.info(value).kind == Kind::Void;
+        if source.id != 0 && !gives_nothing {
             self.bind(source.id, value)?;
         }
         Ok(())

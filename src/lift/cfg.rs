@@ -4,6 +4,7 @@ use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
 use crate::ir::{Effect, Globals, Op, Value};
 use crate::spv::{Instruction, Operand, decode};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -189,6 +190,52 @@ impl Cfg {
                 self.blocks[dominator].joins.push(index as u32);
             }
         }
+    }
+
+    /// The distinct targets of a switch, each with whether the one before it falls into it.
+    pub fn order_cases(
+        &self,
+        header: BlockIndex,
+        leaves: impl Fn(BlockIndex) -> bool,
+    ) -> Result<Vec<(BlockIndex, bool)>> {
+        let blocks = &self.blocks;
+        let (default, cases) = blocks[header].successors.split_at(1);
+        let mut targets = Vec::new();
+        // For each case: the one that it falls into, and whether one falls into it.
+        let mut links: FxHashMap<BlockIndex, (Option<BlockIndex>, bool)> = FxHashMap::default();
+        for to in cases.iter().chain(default).map(|&to| to as usize) {
+            if links.insert(to, (None, false)).is_none() {
+                targets.push(to);
+            }
+        }
+        for &to in &targets {
+            let is_case = !leaves(to) && blocks[to].dominator == header;
+            let other = blocks[to]
+                .predecessors
+                .iter()
+                .find(|&&from| from as usize != header);
+            let Some(mut source) = other.filter(|_| is_case).map(|&from| from as usize) else {
+                continue;
+            };
+            while blocks[source].dominator != header {
+                source = blocks[source].dominator;
+            }
+            let Some((next @ None, _)) = links.get_mut(&source) else {
+                bail!(
+                    Invalid,
+                    "control flow into case %{} is not structured",
+                    blocks[to].label
+                );
+            };
+            *next = Some(to);
+            links.entry(to).or_default().1 = true;
+        }
+        let chain = |&first: &BlockIndex| std::iter::successors(Some(first), |case| links[case].0);
+        let firsts = targets.iter().filter(|&case| !links[case].1);
+        Ok(firsts
+            .flat_map(chain)
+            .map(|case| (case, links[&case].1))
+            .collect())
     }
 
     /// Whether control flow is not all announced by merge instructions, as only a kernel's may be.

@@ -208,7 +208,9 @@ impl<'a> TreeLifter<'_, 'a, '_> {
     fn switch(&mut self, from: BlockIndex, control: Value, merge: Option<BlockIndex>) -> Next {
         let source = self.instruction(self.cfg.blocks[from].terminator);
         let successors = &self.cfg.blocks[from].successors;
-        let cases = self.order_cases(from, merge)?;
+        let cases = self
+            .cfg
+            .order_cases(from, |to| Some(to) == merge || self.targets[to].is_some())?;
         let arm_of: FxHashMap<_, _> = cases
             .iter()
             .zip(0..)
@@ -254,53 +256,6 @@ impl<'a> TreeLifter<'_, 'a, '_> {
                 this.arm(exit, arms[index], next, |_| Ok(Some(edge)))
             })
         })
-    }
-
-    /// The distinct targets of a switch, each with whether the one before it falls into it.
-    fn order_cases(
-        &self,
-        header: BlockIndex,
-        merge: Option<BlockIndex>,
-    ) -> Result<Vec<(BlockIndex, bool)>> {
-        let blocks = &self.cfg.blocks;
-        let (default, cases) = blocks[header].successors.split_at(1);
-        let mut targets = Vec::new();
-        // For each case: the one that it falls into, and whether one falls into it.
-        let mut links: FxHashMap<BlockIndex, (Option<BlockIndex>, bool)> = FxHashMap::default();
-        for to in cases.iter().chain(default).map(|&to| to as usize) {
-            if links.insert(to, (None, false)).is_none() {
-                targets.push(to);
-            }
-        }
-        for &to in &targets {
-            let is_case =
-                Some(to) != merge && self.targets[to].is_none() && blocks[to].dominator == header;
-            let other = blocks[to]
-                .predecessors
-                .iter()
-                .find(|&&from| from as usize != header);
-            let Some(mut source) = other.filter(|_| is_case).map(|&from| from as usize) else {
-                continue;
-            };
-            while blocks[source].dominator != header {
-                source = blocks[source].dominator;
-            }
-            let Some((next @ None, _)) = links.get_mut(&source) else {
-                bail!(
-                    Invalid,
-                    "control flow into case %{} is not structured",
-                    blocks[to].label
-                );
-            };
-            *next = Some(to);
-            links.entry(to).or_default().1 = true;
-        }
-        let chain = |&first: &BlockIndex| std::iter::successors(Some(first), |case| links[case].0);
-        let firsts = targets.iter().filter(|&case| !links[case].1);
-        Ok(firsts
-            .flat_map(chain)
-            .map(|case| (case, links[&case].1))
-            .collect())
     }
 
     /// Places a construct whose end stands for the block `merge`, and has `fill` add its arms.

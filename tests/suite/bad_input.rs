@@ -109,3 +109,10 @@ fn loop_without_a_merge_instruction() {
 fn block_without_a_terminator() {
     assert_refused(&with_blocks("%next = OpLabel OpReturn"), &["no terminator"]);
 }
+
+#[test]
+fn use_of_a_call_that_gives_nothing() {
+    let blocks = "%r = OpFunctionCall %void %f %x = OpCopyObject %void %r OpReturn OpFunctionEnd
+        %f = OpFunction %void None %type %body = OpLabel OpReturn";
+    assert_refused(&with_blocks(blocks), &["not a value", "OpCopyObject"]);
+}

@@ -26,7 +26,7 @@ fn a_histogram_counts_the_same() {
                 .collect(),
             vec![0; 65],
         ];
-        device().dispatch(&words(module), &mut buffers, &[0, 1], &[]);
+        device().dispatch(&words(module), 1, &mut buffers, &[0, 1], &[]);
         buffers[1].clone()
     };
     let expected = run(&input);
@@ -56,7 +56,7 @@ fn split_workgroup_atomics_count_every_invocation() {
     let output = optimize(&compile(source, "comp", VULKAN, &[]), &[]);
     assert!(!disassemble(&output, &[]).contains("%Tally"));
     let mut buffers = [vec![9; 5]];
-    device().dispatch(&words(&output), &mut buffers, &[0], &[]);
+    device().dispatch(&words(&output), 1, &mut buffers, &[0], &[]);
     assert_eq!(buffers[0], [127 * 128 / 2, 43, 43, 42, 0]);
 }
 
@@ -174,7 +174,7 @@ fn folded_and_run(
             operands.concat(),
             vec![0; operands.len() * expressions.len()],
         ];
-        device().dispatch(&words(&module), &mut buffers, &[0, 1], &[]);
+        device().dispatch(&words(&module), 1, &mut buffers, &[0, 1], &[]);
         buffers[1].clone()
     });
     for (index, (folded, run)) in folded.into_iter().zip(run).enumerate() {

@@ -198,11 +198,12 @@ impl Device {
         }
     }
 
-    /// Runs one workgroup. Binding `n` of set 0 is `buffers[bindings[n]]`, and the specialization
+    /// Binding `n` of set 0 is `buffers[bindings[n]]`, and the specialization
     /// constant with id `n` is `constants[n]`.
     pub fn dispatch(
         &self,
         module: &[u32],
+        workgroups: u32,
         buffers: &mut [Vec<u32>],
         bindings: &[usize],
         constants: &[u32],
@@ -294,7 +295,7 @@ impl Device {
             self.submit(|commands| {
                 device.cmd_bind_pipeline(commands, point, pipeline);
                 device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
-                device.cmd_dispatch(commands, 1, 1, 1);
+                device.cmd_dispatch(commands, workgroups, 1, 1);
             });
             buffers
                 .iter_mut()

@@ -24,10 +24,9 @@ fn is_wide(b: &Builder, value: Value) -> bool {
 
 impl Lowering {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        let insts = std::mem::take(&mut b.func[arm].insts);
-        b.build(arm, |b| {
-            self.pack_phis(b, arm);
-            b.splice(&insts, |b, value| self.visit(b, value));
+        b.rewrite_from_start(arm, |b, value| match value {
+            None => self.pack_phis(b, arm),
+            Some(value) => self.visit(b, value),
         });
     }
 

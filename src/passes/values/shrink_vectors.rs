@@ -28,13 +28,14 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     }
     let read = components_read(b.code());
     let dropped = vectors.iter().fold(false, |changed, &vector| {
-        drop_unread_inputs(b, vector, read[vector]) | changed
+        drop_unread_inputs(b, vector, &read) | changed
     });
     dropped || narrow_webs(b, &vectors, &read)
 }
 
-fn drop_unread_inputs(b: &mut Builder, vector: Value, read: u32) -> bool {
-    let (inst, len) = (&b.func[vector], b.info(vector).len);
+/// An undefined value costs a declaration, so only an input that nothing else reads is dropped.
+fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) -> bool {
+    let (inst, len, read) = (&b.func[vector], b.info(vector).len, all_read[vector]);
     if !read & all_lanes(len) == 0 && inst.op != Op::CompositeInsert {
         return false;
     }
@@ -62,7 +63,7 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, read: u32) -> bool {
     let mut changed = false;
     for (index, lanes) in lanes.into_iter().enumerate() {
         let input = b.func[vector].args[index];
-        if input.is_local() && lanes & read & all_lanes(len) == 0 {
+        if input.is_local() && all_read[input] == 0 && lanes & read & all_lanes(len) == 0 {
             b.func[vector].args[index] = b.globals.undef(b.ty(input));
             changed = true;
         }
@@ -261,10 +262,9 @@ struct Narrower<'a> {
 
 impl Narrower<'_> {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        let insts = std::mem::take(&mut b.func[arm].insts);
-        b.build(arm, |b| {
-            self.narrow_phis(b, arm);
-            b.splice(&insts, |b, value| self.visit(b, value));
+        b.rewrite_from_start(arm, |b, value| match value {
+            None => self.narrow_phis(b, arm),
+            Some(value) => self.visit(b, value),
         });
     }
 

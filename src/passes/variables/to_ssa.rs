@@ -339,7 +339,7 @@ impl Promoter {
             let Variable {
                 is_promoted, live, ..
             } = &self.survey.variables[slot];
-            let crosses = *is_promoted && live.start < time.start && live.end > time.start;
+            let crosses = *is_promoted && live.start < time.start;
             if crosses && std::mem::replace(&mut self.seen_in[slot], exit) != exit {
                 changed.push((slot, self.current[slot]));
             }
@@ -362,8 +362,10 @@ impl Promoter {
             };
             if b.func.target(source) == Some(arm) {
                 for &(slot, _) in &changed {
-                    let entry = self.current(b, slot);
-                    self.add_phi(b, arm, slot, Args::from_slice(&[entry]));
+                    if self.survey.variables[slot].live.end > time.start {
+                        let entry = self.current(b, slot);
+                        self.add_phi(b, arm, slot, Args::from_slice(&[entry]));
+                    }
                 }
             }
         }

@@ -94,6 +94,7 @@ fn execute(module: &[u32], seed: u64) -> Vec<u32> {
     let mut buffers = [random(SOURCE_WORDS), random(RESULT_WORDS)];
     device().dispatch(
         module,
+        program::workgroups(seed),
         &mut buffers,
         &[0, 1, 1],
         &[seed as u32 % 4, seed as u32 / 4 % 2],

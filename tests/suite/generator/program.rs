@@ -10,10 +10,22 @@ pub const SOURCE_WORDS: usize = 32;
 /// `Slot` has 20 words, and a total follows the slots.
 pub const RESULT_WORDS: usize = INVOCATIONS * 20 + 4;
 
-const PRELUDE: &str = "#version 450
+/// The invocations form one workgroup, or one each, which the driver compiles much faster.
+const TOGETHER: &str = "#define SIZE 4\n#define ID gl_LocalInvocationIndex\n#define NEXT (3u - ID)";
+const APART: &str = "#define SIZE 1\n#define ID gl_WorkGroupID.x\n#define NEXT ID";
+
+pub fn workgroups(seed: u64) -> u32 {
+    if seed.is_multiple_of(5) {
+        1
+    } else {
+        INVOCATIONS as u32
+    }
+}
+
+const PRELUDE: &str = "
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_ARB_gpu_shader_int64 : require
-layout(local_size_x = 4) in;
+layout(local_size_x = SIZE) in;
 layout(constant_id = 0) const uint K = 3;
 layout(constant_id = 1) const bool B = false;
 struct Slot { uvec4 v[3]; uint s[8]; };
@@ -26,7 +38,6 @@ shared Tile tile;
 shared uvec4 lanes[4];
 uint g = 5u;
 uvec4 h[2] = uvec4[](uvec4(1, 2, 3, 4), uvec4(9));
-#define ID gl_LocalInvocationIndex
 #define OWN dst.slots[ID]
 #define TWIN alias.slots[ID]
 #define CELL tile.cells[ID]
@@ -116,7 +127,16 @@ impl Program {
             .map(|index| generator.function(index))
             .collect();
         functions.push(generator.main(functions.len()));
-        Self(block(PRELUDE, functions, ""))
+        let layout = if workgroups(seed) == 1 {
+            TOGETHER
+        } else {
+            APART
+        };
+        Self(block(
+            format!("#version 450\n{layout}{PRELUDE}"),
+            functions,
+            "",
+        ))
     }
 
     /// Deletes statements for as long as the program still fails.
@@ -283,8 +303,9 @@ impl Generator {
                     "(($u & 3u) == 1u)",
                     "(($u & 2u) != 0u)",
                     "(!$b)",
-                    "($b && $b)",
-                    "($b || $b)",
+                    // glslang writes an invalid module if both sides are specialization constants.
+                    "($b && $U < $u)",
+                    "($U > $k || $b)",
                     "($b != $b)",
                     "any(lessThan($v, $v))",
                     "b",
@@ -482,7 +503,7 @@ impl Generator {
 
     /// Each invocation keeps to its own memory, but between two barriers reads its neighbour's.
     fn main(&mut self, functions: usize) -> Statement {
-        let start = "uint q = ID; CELL = src.v[ID + 4u]; lanes[ID] = src.v[ID]; if (ID == 0u) tile.total = 0u; barrier();";
+        let start = "uint q = ID; CELL = src.v[ID + 4u]; lanes[ID] = src.v[ID]; if (gl_LocalInvocationIndex == 0u) tile.total = 0u; barrier();";
         let mut body = vec![line(start).required()];
         for (phase, callee) in [functions - 1, self.rng.usize(..functions)]
             .into_iter()
@@ -493,7 +514,10 @@ impl Generator {
                 "OWN.s[{}] += f{callee}(src.v[ID].x, q);",
                 4 + phase
             )));
-            body.push(line(self.expand(&["barrier(); q += tile.cells[3u - ID].$c + lanes[3u - ID].$c + tile.total; barrier();"], 0)));
+            body.push(line(self.expand(
+                &["barrier(); q += tile.cells[NEXT].$c + lanes[NEXT].$c + tile.total; barrier();"],
+                0,
+            )));
         }
         body.push(line(
             self.expand(&["OWN.s[7] ^= q + g + h[ID & 1u].$c;"], 0),

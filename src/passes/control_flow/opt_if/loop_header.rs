@@ -73,10 +73,11 @@ impl Header {
         let last = insts[..end]
             .iter()
             .rposition(|&value| !b.func[value].op.is_debug());
-        let tail = insts.split_off(
-            last.filter(|&last| ConditionalJump::of(b.func, insts[last]).is_some())
-                .unwrap_or(end),
-        );
+        let is_plain_break = |&last: &usize| {
+            ConditionalJump::of(b.func, insts[last])
+                .is_some_and(|exit| b.func[exit.stay].args.is_empty())
+        };
+        let tail = insts.split_off(last.filter(is_plain_break).unwrap_or(end));
         insts.retain(|&own| own != value);
         let step = b.build(self.body, |b| {
             b.place_all(&insts);

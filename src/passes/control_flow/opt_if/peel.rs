@@ -57,7 +57,10 @@ pub fn initial_if(b: &mut Builder, construct: Value) -> bool {
     });
     carried.extend(std::mem::take(&mut b.func[end].phis));
     for (value, entry) in carried.into_iter().zip(entries) {
-        b.func[value] = Inst::new(Op::Phi, b.ty(value), &[entry]);
+        b.func[value] = Inst {
+            flags: b.func[value].flags,
+            ..Inst::new(Op::Phi, b.ty(value), &[entry])
+        };
         b.func[header.body].phis.push(value);
     }
     true

@@ -215,7 +215,7 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
             continue;
         };
         b.globals.target.exact_widths = 0;
-let code = b.code();
+        let code = b.code();
         for &new in &code.func[Label::BODY].insts {
             assert_eq!(
                 typecheck(code, &code.func[new]),

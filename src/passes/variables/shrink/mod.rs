@@ -1,0 +1,73 @@
+//! Shrinks arrays of scalars and vectors to the components and elements that are both written and
+//! read.
+//!
+//! ```text
+//! vec4 t[8], with only .xz read          →   vec2 t[8]
+//! float t[9], writes 0–5 and reads 0–2   →   float t[3]
+//! ```
+//!
+//! What is dropped loads as undefined, and its stores vanish. The columns of a matrix count as an
+//! array, and become one. Variables that are copied to each other shrink alike.
+
+mod needs;
+mod shrunk;
+
+use crate::analysis::root_of;
+use crate::ir::{Builder, Effect, Label, Module, Op, Value, ValueMap};
+use crate::passes::Options;
+use needs::{Key, Survey, key};
+use rustc_hash::FxHashMap;
+use shrunk::Shrunk;
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let mut plan = Survey::of(module).plan(module);
+    if plan.is_empty() {
+        return false;
+    }
+    let globals: Vec<Value> = module.variables().collect();
+    for variable in globals {
+        if let Some(shrunk) = plan
+            .get_mut(&(Value::NONE, variable))
+            .filter(|shrunk| !shrunk.is_empty())
+        {
+            let original = module.globals[variable].clone();
+            let inst = shrunk.declaration(&mut module.globals, original);
+            shrunk.variable = module.globals.declare(inst);
+            module.add_beside(variable, shrunk.variable);
+        }
+    }
+    for index in module.trees() {
+        module.edit(index, |b| rewrite(b, &mut plan));
+    }
+    true
+}
+
+fn rewrite(b: &mut Builder, plan: &mut FxHashMap<Key, Shrunk>) -> bool {
+    for variable in std::mem::take(&mut b.func.variables) {
+        match plan.get_mut(&key(b.code(), variable)) {
+            Some(shrunk) if shrunk.is_empty() => {}
+            Some(shrunk) => {
+                let inst = shrunk.declaration(b.globals, b.func[variable].clone());
+                shrunk.variable = b.func.add(inst);
+                b.func.variables.push(shrunk.variable);
+            }
+            None => b.func.variables.push(variable),
+        }
+    }
+    let mut copies = ValueMap::default();
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        let inst = &b.func[value];
+        let is_access = matches!(
+            inst.op.effect(),
+            Effect::Load | Effect::Store | Effect::Atomic
+        );
+        let shrunk = (is_access || inst.op == Op::AccessChain)
+            .then(|| plan.get(&key(b.code(), root_of(b.code(), inst.args[0]))));
+        match shrunk.flatten() {
+            Some(shrunk) if is_access => shrunk.redirect(b, value, &mut copies),
+            Some(_) => {}
+            None => b.place(value),
+        }
+    });
+    true
+}

@@ -1,0 +1,262 @@
+//! Finds the components and elements that each variable needs.
+
+use super::shrunk::{Shrunk, levels};
+use crate::analysis::{
+    ComplexUseOptions, Path, Use, all_lanes, components_read, module_variable_uses, root_of,
+    variable_uses,
+};
+use crate::ir::{Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value};
+use crate::passes::variables::split::has_free_layout;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+const SHRINKABLE: ComplexUseOptions = ComplexUseOptions {
+    allow_memcpy_src: false,
+    allow_memcpy_dst: false,
+    allow_atomics: true,
+};
+
+/// A variable, with its function if it is local.
+pub type Key = (Value, Value);
+
+pub fn key(code: Code, variable: Value) -> Key {
+    (
+        if variable.is_local() {
+            code.func.handle
+        } else {
+            Value::NONE
+        },
+        variable,
+    )
+}
+
+/// For each dimension: one more than the highest index that is read, and that is written.
+type Reach = SmallVec<[[u32; 2]; 2]>;
+
+#[derive(Clone)]
+struct Needs {
+    ty: Type,
+    reach: Reach,
+    /// The lanes that are read, and that are written.
+    lanes: [u32; 2],
+    is_pinned: bool,
+    /// The needs that these have been merged into, or their own index.
+    merged_into: usize,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    groups: FxHashMap<Key, usize>,
+    needs: Vec<Needs>,
+}
+
+impl Survey {
+    pub fn of(module: &Module) -> Self {
+        let mut survey = Self::default();
+        for variable in module.variables() {
+            survey.add(module.globals.code(), variable);
+        }
+        if !survey.groups.is_empty() {
+            module_variable_uses(module, has_free_layout, |code, variable, _, role| {
+                survey.pin_if_complex(code, variable, role)
+            });
+        }
+        for index in module.trees() {
+            let code = module.code(index);
+            let before = survey.needs.len();
+            code.func
+                .variables
+                .iter()
+                .for_each(|&variable| survey.add(code, variable));
+            if survey.needs.len() > before {
+                variable_uses(code, |variable, _, role| {
+                    survey.pin_if_complex(code, variable, role)
+                });
+            }
+            if !survey.needs.is_empty() {
+                survey.function(code);
+            }
+        }
+        survey
+    }
+
+    fn add(&mut self, code: Code, variable: Value) {
+        let ty = code.pointee(variable);
+        let (depth, leaf) = levels(code.globals, ty)
+            .enumerate()
+            .last()
+            .expect("a type is its own first level");
+        let leaf = code.globals.info(leaf);
+        let is_sized = levels(code.globals, ty).all(|level| code.globals.info(level).len > 0);
+        let initializer = code.inst(variable).args.get(1);
+        if (depth > 0 || leaf.len > 1)
+            && leaf.has_lanes()
+            && leaf.is_plain_data()
+            && leaf.len <= 4
+            && is_sized
+            && has_free_layout(code, variable)
+            && initializer.is_none_or(|&value| is_plain_constant(code.globals, value))
+        {
+            let written = if initializer.is_some() { u32::MAX } else { 0 };
+            let (reach, merged_into) = (smallvec::smallvec![[0, written]; depth], self.needs.len());
+            self.groups.insert(key(code, variable), merged_into);
+            self.needs.push(Needs {
+                ty,
+                reach,
+                lanes: [0, written],
+                is_pinned: false,
+                merged_into,
+            });
+        }
+    }
+
+    fn group(&self, key: Key) -> Option<usize> {
+        std::iter::successors(self.groups.get(&key).copied(), |&index| {
+            Some(self.needs[index].merged_into).filter(|&next| next != index)
+        })
+        .last()
+    }
+
+    fn group_at(&self, code: Code, pointer: Value) -> Option<usize> {
+        self.group(key(code, root_of(code, pointer)))
+    }
+
+    fn pin_if_complex(&mut self, code: Code, variable: Value, role: Use) {
+        if role.is_complex(SHRINKABLE)
+            && let Some(group) = self.group(key(code, variable))
+        {
+            self.needs[group].is_pinned = true;
+        }
+    }
+
+    fn function(&mut self, code: Code) {
+        let mut read = None;
+        let is_array_load = |value: Value| {
+            value.is_local() && code.func[value].op == Op::Load && code.info(value).is_aggregate()
+        };
+        code.func.walk_with_phis(Label::BODY, &mut |value, inst| {
+            let target = matches!(
+                inst.op.effect(),
+                Effect::Load | Effect::Store | Effect::Atomic
+            )
+            .then(|| self.group_at(code, inst.args[0]))
+            .flatten();
+            let mut is_copy = false;
+            // An array that is loaded whole may only be stored whole, to a variable of its type.
+            for &load in inst
+                .args
+                .iter()
+                .filter(|&&arg| is_array_load(arg) && !inst.op.is_debug())
+            {
+                match (self.group_at(code, code.func[load].args[0]), target) {
+                    (Some(source), Some(target))
+                        if self.needs[source].ty == self.needs[target].ty =>
+                    {
+                        self.merge(source, target);
+                        is_copy = true;
+                    }
+                    (Some(source), _) => self.needs[source].is_pinned = true,
+                    _ => {}
+                }
+            }
+            if let Some(group) = target.and_then(|_| self.group_at(code, inst.args[0])) {
+                let lanes = match inst.op {
+                    Op::Load if code.info(value).kind == Kind::Vector => {
+                        read.get_or_insert_with(|| components_read(code))[value]
+                    }
+                    Op::Store => inst.args[2].number(),
+                    _ => u32::MAX,
+                };
+                self.needs[group].note(code, inst, lanes, is_copy || is_array_load(value));
+            }
+        });
+    }
+
+    fn merge(&mut self, a: usize, b: usize) {
+        let (kept, gone) = (a.min(b), self.needs[a.max(b)].clone());
+        self.needs[a.max(b)].merged_into = kept;
+        let kept = &mut self.needs[kept];
+        kept.is_pinned |= gone.is_pinned;
+        kept.lanes = [0, 1].map(|side| kept.lanes[side] | gone.lanes[side]);
+        for (reach, other) in kept.reach.iter_mut().zip(gone.reach) {
+            *reach = [0, 1].map(|side| reach[side].max(other[side]));
+        }
+    }
+
+    /// The variables that can shrink.
+    pub fn plan(&self, module: &Module) -> FxHashMap<Key, Shrunk> {
+        let globals = &module.globals;
+        let shrink = |&key: &Key| {
+            let needs = &self.needs[self.group(key)?];
+            let old: SmallVec<[u32; 4]> = levels(globals, needs.ty)
+                .map(|level| globals.info(level).len)
+                .collect();
+            let lengths: SmallVec<_> = needs
+                .reach
+                .iter()
+                .zip(&old)
+                .map(|([read, written], old)| *read.min(written).min(old))
+                .collect();
+            let all = all_lanes(old[lengths.len()]);
+            let lanes = needs.lanes[0] & needs.lanes[1] & all;
+            let is_used = needs.lanes != [0, 0];
+            let is_smaller = lanes != all || lengths[..] != old[..lengths.len()];
+            (is_used && is_smaller && !needs.is_pinned).then_some((
+                key,
+                Shrunk {
+                    lengths,
+                    lanes,
+                    variable: Value::NONE,
+                },
+            ))
+        };
+        self.groups.keys().filter_map(shrink).collect()
+    }
+}
+
+impl Needs {
+    fn note(&mut self, code: Code, access: &Inst, mut lanes: u32, is_copy: bool) {
+        let path = Path::of(code, access.args[0]);
+        let sides = [access.op != Op::Store, access.op != Op::Load];
+        let is_whole = path.indices.len() < self.reach.len();
+        self.is_pinned |= !access.memory_operands().is_empty()
+            && access.op.effect() != Effect::Atomic
+            && is_whole
+            || is_whole && !is_copy && !is_plain_constant(code.globals, access.args[1]);
+        for (depth, reach) in self.reach.iter_mut().enumerate() {
+            match path
+                .indices
+                .get(depth)
+                .map(|&index| code.globals.index(index))
+            {
+                // Neither side can be cut below what a dynamic index reaches, or a copy names.
+                Some(None) => *reach = [u32::MAX; 2],
+                Some(Some(index)) => (0..2)
+                    .filter(|&side| sides[side] || is_copy)
+                    .for_each(|side| reach[side] = reach[side].max(index.saturating_add(1))),
+                None if is_copy => {}
+                None => reach[1] = u32::MAX,
+            }
+        }
+        match path
+            .indices
+            .get(self.reach.len())
+            .map(|&index| code.globals.index(index))
+        {
+            Some(None) => self.lanes = [u32::MAX; 2],
+            Some(Some(lane)) => lanes = 1u32.unbounded_shl(lane),
+            None => {}
+        }
+        (0..2)
+            .filter(|&side| sides[side] && !is_copy)
+            .for_each(|side| self.lanes[side] |= lanes);
+    }
+}
+
+fn is_plain_constant(globals: &Globals, value: Value) -> bool {
+    globals.is_constant(value)
+        && globals[value]
+            .args
+            .iter()
+            .all(|&part| is_plain_constant(globals, part))
+}

@@ -1,0 +1,151 @@
+//! The smaller shape of a variable, and the accesses to it.
+
+use crate::analysis::{Path, all_lanes, lanes_in};
+use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Type, Value, ValueMap};
+use smallvec::SmallVec;
+
+/// The types of an array's levels, down to its scalar or vector.
+pub fn levels(globals: &Globals, ty: Type) -> impl Iterator<Item = Type> {
+    let inner = |&ty: &Type| {
+        matches!(globals.info(ty).kind, Kind::Array | Kind::Matrix)
+            .then(|| globals.info(ty).element)
+    };
+    std::iter::successors(Some(ty), inner)
+}
+
+pub struct Shrunk {
+    pub lengths: SmallVec<[u32; 2]>,
+    pub lanes: u32,
+    /// The new variable, once there is one.
+    pub variable: Value,
+}
+
+impl Shrunk {
+    pub fn is_empty(&self) -> bool {
+        self.lanes == 0 || self.lengths.contains(&0)
+    }
+
+    /// What becomes of a type that lies `depth` levels into the variable.
+    fn ty(&self, globals: &mut Globals, old: Type, depth: usize) -> Type {
+        let leaf = levels(globals, old)
+            .last()
+            .expect("a type is its own first level");
+        let leaf = globals.vector_type(globals.lane_type(leaf), self.lanes.count_ones());
+        self.lengths[depth..]
+            .iter()
+            .rfold(leaf, |element, &length| {
+                let length = globals.uint(length);
+                globals.array_type(element, length)
+            })
+    }
+
+    fn constant(&self, globals: &mut Globals, old: Value, depth: usize) -> Value {
+        let ty = self.ty(globals, globals[old].ty, depth);
+        if globals[old].op != Op::ConstantComposite {
+            return if globals[old].ty == ty {
+                old
+            } else {
+                globals.null(ty)
+            };
+        }
+        let parts = globals[old].args.clone();
+        let parts: Args = match self.lengths.get(depth) {
+            Some(&length) => parts[..length as usize]
+                .iter()
+                .map(|&part| self.constant(globals, part, depth + 1))
+                .collect(),
+            None => lanes_in(self.lanes)
+                .map(|lane| parts[lane as usize])
+                .collect(),
+        };
+        if globals.info(ty).kind == Kind::Scalar {
+            parts[0]
+        } else {
+            globals.composite(ty, &parts)
+        }
+    }
+
+    pub fn declaration(&self, globals: &mut Globals, mut inst: Inst) -> Inst {
+        let pointer = *globals.info(inst.ty);
+        let pointee = self.ty(globals, pointer.element, 0);
+        inst.ty = globals.pointer_type(pointer.class, pointee);
+        if let Some(initializer) = inst.args.get_mut(1) {
+            *initializer = self.constant(globals, *initializer, 0);
+        }
+        inst
+    }
+
+    /// Where a lane is among those that are kept.
+    fn position(&self, lane: u32) -> Option<u32> {
+        (self.lanes.unbounded_shr(lane) & 1 != 0)
+            .then(|| (self.lanes & all_lanes(lane)).count_ones())
+    }
+
+    /// The new pointer for a path, unless that leads to something dropped.
+    fn pointer(&self, b: &mut Builder, path: &Path) -> Option<Value> {
+        let mut pointer = self.variable.some()?;
+        for (depth, &old) in path.indices.iter().enumerate() {
+            let index = match (self.lengths.get(depth), b.globals.index(old)) {
+                (_, None) => old,
+                (Some(&length), Some(index)) => (index < length).then_some(old)?,
+                (None, Some(lane)) => b.globals.uint(self.position(lane)?),
+            };
+            pointer = b.deref(pointer, index).unwrap_or(pointer);
+        }
+        Some(pointer)
+    }
+
+    pub fn redirect(&self, b: &mut Builder, access: Value, copies: &mut ValueMap<Value>) {
+        let mut inst = b.func[access].clone();
+        let path = Path::of(b.code(), inst.args[0]);
+        let (depth, old_type) = (path.indices.len(), b.code().pointee(inst.args[0]));
+        let old = *b.globals.info(old_type);
+        let Some(pointer) = self.pointer(b, &path) else {
+            if inst.ty.is_some() {
+                let undef = b.globals.undef(inst.ty);
+                b.replace(access, undef);
+            }
+            return;
+        };
+        inst.args[0] = pointer;
+        if inst.op != Op::Store {
+            inst.ty = if inst.op == Op::Load {
+                b.code().pointee(pointer)
+            } else {
+                inst.ty
+            };
+            let mut result = b.insert(inst);
+            if old.is_aggregate() {
+                return copies[access] = result;
+            } else if old.kind == Kind::Vector {
+                let picks: SmallVec<[u32; 4]> = (0..old.len)
+                    .map(|lane| self.position(lane).unwrap_or(0))
+                    .collect();
+                result = b.swizzle(result, &picks);
+            }
+            return b.replace(access, result);
+        }
+        let data = inst.args[1];
+        if old.kind == Kind::Vector {
+            let mask = lanes_in(inst.args[2].number() & self.lanes)
+                .filter_map(|lane| self.position(lane))
+                .fold(0, |mask, lane| mask | 1 << lane);
+            if mask == 0 {
+                return;
+            }
+            inst.args[1] = b.swizzle(data, &lanes_in(self.lanes).collect::<SmallVec<[u32; 4]>>());
+            inst.args[2] = if mask == all_lanes(self.lanes.count_ones()) {
+                Inst::WHOLE
+            } else {
+                Value::literal(mask)
+            };
+        } else if old.is_aggregate() {
+            inst.args[1] = match b.globals.is_constant(data) {
+                true => self.constant(b.globals, data, depth),
+                false if data.is_local() => copies[data],
+                false => return,
+            };
+        }
+        b.insert(inst);
+    }
+}
