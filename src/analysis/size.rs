@@ -1,6 +1,6 @@
 //! Estimates how large code will be once it is lowered.
 
-use crate::ir::{Function, Label, Op, Value};
+use crate::ir::{Function, Inst, Label, Op, Value};
 
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
@@ -37,6 +37,8 @@ pub fn own_size(func: &Function, value: Value) -> usize {
         }
         // Lowering joins it with the deref before it.
         Op::AccessChain if inst.args[0].is_local() && func[inst.args[0]].op == Op::AccessChain => 0,
+        // A shuffle, a load and a store at best; an extract, a deref and a store a lane at worst.
+        Op::Store if inst.args[2] != Inst::WHOLE => 3 * inst.args[2].number().count_ones() as usize,
         _ => 1,
     }
 }

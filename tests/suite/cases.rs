@@ -1,6 +1,7 @@
 //! Checks each file in `tests/cases` against its leading comments. `docs/testing.md` lists them.
 
-use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize};
+use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize, words};
+use crate::vulkan::device;
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
@@ -65,15 +66,19 @@ impl Case {
             .flat_map(str::split_whitespace)
             .collect();
         let target = self.directives("target").next().unwrap_or(self.env());
+        let expected = self.directives("run").next().map(|_| run(&input));
         // The case's own flags come last, so that they can choose one level.
         for level in ["-O0", "-O", "-Os"] {
             let output = try_optimize(&input, &[&[level], &flags[..]].concat(), target);
-            let checked = output.and_then(|output| {
-                if level == "-O0" {
-                    Ok(())
-                } else {
-                    self.check_lines(&output)
+            let checked = output.and_then(|output| match level {
+                _ if expected
+                    .as_ref()
+                    .is_some_and(|expected| run(&output) != *expected) =>
+                {
+                    Err("the results differ".into())
                 }
+                "-O0" => Ok(()),
+                _ => self.check_lines(&output),
             });
             checked.map_err(|problem| format!("{level}: {problem}"))?;
         }
@@ -114,6 +119,16 @@ impl Case {
         }
         Ok(())
     }
+}
+
+/// What a compute shader leaves in up to four buffers of small integers.
+fn run(module: &[u8]) -> [Vec<u32>; 4] {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut buffers = std::array::from_fn(|_| (0..1024).map(|_| rng.u32(..24)).collect());
+    let before = buffers.clone();
+    device().dispatch(&words(module), 1, &mut buffers, &[0, 1, 2, 3], &[]);
+    assert!(buffers != before, "the shader writes nothing");
+    buffers
 }
 
 fn check_folder(folder: &str) {

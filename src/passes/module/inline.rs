@@ -3,9 +3,11 @@
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{CallGraph, extent};
+use crate::analysis::{CallGraph, Use, extent};
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Cloner, Code, Flags, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::ir::{
+    Builder, Class, Cloner, Code, Flags, Function, Inst, Kind, Label, Module, Op, Value,
+};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -14,6 +16,9 @@ use spirv::{Decoration, FunctionControl};
 /// takes no more copies. Both are absolute, so that a second run finds nothing to grow.
 const MAX_CALLEE: usize = 8_192;
 const MAX_CALLER: usize = 100_000;
+
+/// A switch with one case: its merge, branch, labels and phi.
+const SCOPE_SIZE: usize = 5;
 
 /// `optimize` gets each function that will be copied more than once, before it is.
 pub fn run(
@@ -100,6 +105,10 @@ struct Summary {
     size: usize,
     /// The size with all calls inlined, at any depth.
     expanded_size: usize,
+    /// With the instructions that start and end a function.
+    definition_size: usize,
+    /// How much larger a copy is expected to be than the call.
+    growth_per_call: isize,
     depth: usize,
     returns_early: bool,
     is_inlinable: bool,
@@ -142,8 +151,17 @@ impl Summary {
         let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
             && func.params.iter().all(is_plain)
             && (!returns_early || code.info(func.handle).is_plain_data());
+        // The call and the last return go. Other returns need a construct to leave.
+        let copy = extent.instructions + if returns_early { SCOPE_SIZE } else { 0 };
+        let saved = 2 + if callers > 1 {
+            saved_by_promotion(code)
+        } else {
+            0
+        };
         Self {
             callers,
+            definition_size: extent.instructions + 3 + func.params.len(),
+            growth_per_call: copy as isize - saved as isize,
             size: extent.instructions,
             expanded_size,
             depth: extent.depth,
@@ -152,16 +170,30 @@ impl Summary {
         }
     }
 
-    fn is_worth_copying(&self, parameters: usize, for_size: bool) -> bool {
-        if !for_size {
-            return self.expanded_size <= MAX_CALLEE;
-        }
-        // Arguments often go through a variable, a store and a load, which inlining removes.
-        let (call, definition) = (1 + 2 * parameters, 4 + parameters);
-        let body = self.size.saturating_sub(1 + parameters);
+    fn is_worth_copying(&self, for_size: bool) -> bool {
         self.expanded_size <= MAX_CALLEE
-            && body * self.callers <= self.size + definition + call * self.callers
+            && (!for_size
+                || self.growth_per_call * self.callers as isize <= self.definition_size as isize)
     }
+}
+
+/// What inlining saves on the parameters that only serve to load and store a caller's variable:
+/// those accesses, and the variable with its store.
+fn saved_by_promotion(code: Code) -> usize {
+    let mut accesses: FxHashMap<Value, Option<usize>> = FxHashMap::default();
+    code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
+        for (index, &arg) in inst.args.iter().enumerate().filter(|_| !inst.op.is_debug()) {
+            if code.inst(arg).op == Op::FunctionParameter && code.info(arg).class == Class::FUNCTION
+            {
+                let count = accesses.entry(arg).or_insert(Some(0));
+                let is_lane = inst.op == Op::AccessChain && code.globals.is_constant(inst.args[1]);
+                *count = count
+                    .filter(|_| is_lane || matches!(Use::of(inst, index), Use::Load | Use::Store))
+                    .map(|count| count + 1);
+            }
+        }
+    });
+    accesses.values().flatten().map(|count| count + 2).sum()
 }
 
 fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[Summary]) -> bool {
@@ -242,8 +274,7 @@ impl Inliner<'_> {
             .expect("a callee is in the module");
         let (callee, summary) = (&self.functions[index], &self.summaries[index]);
         let fits = summary.callers == 1
-            || self.size + summary.size <= MAX_CALLER
-                && summary.is_worth_copying(callee.params.len(), self.for_size);
+            || self.size + summary.size <= MAX_CALLER && summary.is_worth_copying(self.for_size);
         if !summary.is_inlinable || !fits || depth + summary.depth >= MAX_NESTING {
             return b.place(call);
         }
