@@ -198,6 +198,11 @@ impl Function {
         }
     }
 
+    /// Spares the final sweep, for a pass that has visited every use after replacing its operand.
+    pub fn declare_resolved(&mut self) {
+        self.has_replacements = false;
+    }
+
     /// Brings all operands up to date.
     pub fn apply_replacements(&mut self) {
         if self.has_replacements {

@@ -207,7 +207,8 @@ impl Group {
         for &(store, lanes) in &self.members {
             let data = b.func[store].args[1];
             vector = match b.ty(data) == ty {
-                true => b.blend(vector, data, lanes),
+                true if b.globals.is_undef(vector) => data,
+true => b.blend(vector, data, lanes),
                 false => b.emit(
                     Op::CompositeInsert,
                     ty,

@@ -9,6 +9,7 @@ use crate::passes::Options;
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut pass = Propagation::default();
     pass.arm(b, Label::BODY);
+    b.func.declare_resolved();
     pass.changed
 }
 

@@ -41,6 +41,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         seen_in: vec![Label::BODY; count],
     };
     promoter.arm(b, Label::BODY);
+    b.func.declare_resolved();
     let variables = promoter.survey.variables.iter();
     b.func.variables = variables
         .filter(|v| !v.is_promoted)

@@ -1,7 +1,7 @@
 //! Turns operations on the phis at the top of a loop into phis of their own.
 
 use crate::analysis::ConditionalJump;
-use crate::ir::{Args, Builder, Effect, Function, Inst, Label, Op, Value, ValueMap};
+use crate::ir::{Args, Builder, Effect, Function, Inst, Label, Op, Value};
 use crate::passes::Options;
 
 /// The two ways into a loop's body.
@@ -94,84 +94,74 @@ impl Header {
     }
 }
 
-pub struct Headers {
-    /// Counted before anything changed, so one rewrite is made for each count.
-    pub uses: ValueMap<u32>,
+/// Rewrites one operation of a loop, which is about to be placed.
+pub fn simplify_header(b: &mut Builder, construct: Value, options: &Options) -> bool {
+    let Some(header) = Header::of(b.func, construct) else {
+        return false;
+    };
+    for &value in &header.insts {
+        if options.ifs.avoid_64bit_phis && b.info(value).width == 64
+            || !b.info(value).is_plain_data()
+        {
+            continue;
+        }
+        let split = || pays_to_split(b, &header, value, options).then_some((value, value));
+        if let Some((entry, step)) = select_of_phi(b, &header, value).or_else(split) {
+            header.make_phi(b, value, entry, step);
+            return true;
+        }
+    }
+    false
 }
 
-impl Headers {
-    /// Rewrites one operation of a loop, which is about to be placed.
-    pub fn simplify(&self, b: &mut Builder, construct: Value, options: &Options) -> bool {
-        let Some(header) = Header::of(b.func, construct) else {
-            return false;
-        };
-        for &value in &header.insts {
-            if options.ifs.avoid_64bit_phis && b.info(value).width == 64
-                || !b.info(value).is_plain_data()
-            {
-                continue;
-            }
-            if let Some((entry, step)) = select_of_phi(b, &header, value) {
-                header.make_phi(b, value, entry, step);
-                return true;
-            }
-            if self.pays_to_split(b, &header, construct, value, options) {
-                header.make_phi(b, value, value, value);
-                return true;
-            }
-        }
-        false
+/// `i = phi(0, n); j = i + 4` becomes `j = phi(4, n + 4)`, if that is all that `i` is for.
+fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) -> bool {
+    let inst = &b.func[value];
+    // Copies and constructs would be moved round forever, and comparisons hide trip counts.
+    let is_arithmetic = inst.op == Op::Bitcast
+        || inst.op.effect() == Effect::Pure
+            && inst.op.0 >= Op::SNegate.0
+            && b.info(value).width > 1
+            && b.info(value).has_lanes();
+    if !is_arithmetic {
+        return false;
     }
-
-    /// `i = phi(0, n); j = i + 4` becomes `j = phi(4, n + 4)`, if that is all that `i` is for.
-    fn pays_to_split(
-        &self,
-        b: &Builder,
-        header: &Header,
-        construct: Value,
-        value: Value,
-        options: &Options,
-    ) -> bool {
-        let inst = &b.func[value];
-        // Copies and constructs would be moved round forever, and comparisons hide trip counts.
-        let is_arithmetic = inst.op == Op::Bitcast
-            || inst.op.effect() == Effect::Pure
-                && inst.op.0 >= Op::SNegate.0
-                && b.info(value).width > 1
-                && b.info(value).has_lanes();
-        let operands = match b.inst(inst.args.first().copied().unwrap_or_default()) {
-            pair if inst.op == Op::Bitcast
-                && pair.op == Op::CompositeConstruct
-                && header.insts.contains(&inst.args[0]) =>
-            {
-                &pair.args
-            }
-            _ => &inst.args,
-        };
-        let entry = |&operand: &Value| {
-            header
-                .source(b.func, operand, Edge::Entry)
-                .unwrap_or(operand)
-        };
-        let phis: Args = operands
-            .iter()
-            .copied()
-            .filter(|&operand| entry(&operand) != operand)
-            .collect();
-        let folds = operands
-            .iter()
-            .map(entry)
-            .all(|entry| b.globals.is_constant(entry) || b.globals.is_undef(entry));
-        if !is_arithmetic || !folds || phis.is_empty() || options.for_size && phis.len() < 2 {
-            return false;
+    let operands = match b.inst(inst.args[0]) {
+        pair if inst.op == Op::Bitcast
+            && pair.op == Op::CompositeConstruct
+            && header.insts.contains(&inst.args[0]) =>
+        {
+            &pair.args
         }
-        // Unless a construct lies between, the moved operation would be in the header again.
-        let rest = b
-            .func
-            .executable(b.func.arms(construct)[0])
-            .skip(header.insts.len());
-        rest.count() > 2 && phis.iter().all(|&phi| self.uses[phi] == 1)
+        _ => &inst.args,
+    };
+    let entry = |&operand: &Value| {
+        header
+            .source(b.func, operand, Edge::Entry)
+            .unwrap_or(operand)
+    };
+    let phis: Args = operands
+        .iter()
+        .copied()
+        .filter(|&operand| entry(&operand) != operand)
+        .collect();
+    let folds = operands
+        .iter()
+        .map(entry)
+        .all(|entry| b.globals.is_constant(entry) || b.globals.is_undef(entry));
+    if !folds || phis.is_empty() || options.for_size && phis.len() < 2 {
+        return false;
     }
+    let mut uses = 0;
+    b.func.walk_with_phis(header.body, &mut |_, user| {
+        uses += user
+            .args
+            .iter()
+            .filter(|arg| phis.contains(arg) && !user.op.is_debug())
+            .count();
+    });
+    // Unless a construct lies between, the moved operation would be in the header again.
+    uses == phis.len() && b.func.executable(header.body).count() > header.insts.len() + 2
 }
 
 /// With `f = phi(true, false)`, `select(f, a, b)` is `a` on entry and `b` on the back edge.

@@ -10,7 +10,6 @@ mod loop_header;
 mod merge;
 mod peel;
 
-use crate::analysis::count_uses;
 use crate::ir::{Builder, Label, Op};
 use crate::passes::Options;
 
@@ -36,14 +35,12 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         return true;
     }
     let mut changed = false;
-    let header = loop_header::Headers {
-        uses: count_uses(b.func),
-    };
+
     b.rewrite_tree(Label::BODY, &mut |b, value| {
         changed |= match b.func[value].op {
             Op::If => return changed |= merge::place_if(b, value, &options.ifs),
             Op::Loop if !changed => {
-                header.simplify(b, value, options)
+                loop_header::simplify_header(b, value, options)
                     || peel::initial_if(b, value)
                     || peel::initial_break(b, value)
             }

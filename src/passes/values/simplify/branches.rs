@@ -124,7 +124,9 @@ impl Simplifier {
         self.remove_invariant_phis(b, body);
         self.jumps[body].clear();
         self.contents(b, construct);
+        let before = b.func[body].phis.len();
         self.remove_trivial_phis(b, body);
+        self.has_stale_uses |= b.func[body].phis.len() < before;
     }
 
     /// Makes the construct a scope with only this arm, whose phis have their values on entry.

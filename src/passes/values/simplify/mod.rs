@@ -22,6 +22,9 @@ use smallvec::SmallVec;
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut simplifier = Simplifier::new(b.func.value_count());
     simplifier.arm(b, Label::BODY);
+    if !simplifier.has_stale_uses {
+        b.func.declare_resolved();
+    }
     simplifier.changed
 }
 
@@ -33,6 +36,8 @@ struct Simplifier {
     out_of_scope: ValueMap<bool>,
     /// What new instructions inherit from the one that they replace.
     flags: Flags,
+    /// Whether a loop phi has been replaced after its uses were visited.
+    has_stale_uses: bool,
     changed: bool,
 }
 
@@ -43,6 +48,7 @@ impl Simplifier {
             jumps: LabelMap::default(),
             out_of_scope: ValueMap::with_len(values),
             flags: Flags::empty(),
+            has_stale_uses: false,
             changed: false,
         }
     }
