@@ -32,10 +32,22 @@ impl Lane {
         }
     }
 
-    pub fn trace(code: Code, mut vector: Value, mut lane: u32) -> Self {
+    pub fn trace(code: Code, vector: Value, lane: u32) -> Self {
+        Self::trace_through(code, vector, lane, |_| true)
+    }
+
+    /// Like `trace`, but only through instructions with some opcodes.
+    pub fn trace_through(
+        code: Code,
+        mut vector: Value,
+        mut lane: u32,
+        is_open: impl Fn(Op) -> bool,
+    ) -> Self {
         for _ in 0..MAX_STEPS {
             let inst = code.inst(vector);
             let (source, index) = match inst.op {
+                Op::Undef => return Self::default(),
+                op if !is_open(op) => break,
                 Op::CompositeInsert if inst.args[2].number() == lane => (inst.args[0], 0),
                 Op::CompositeInsert => (inst.args[1], lane),
                 Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
@@ -52,7 +64,6 @@ impl Lane {
                     u32::MAX => return Self::default(),
                     picked => locate(code, &inst.args[..2], picked),
                 },
-                Op::Undef => return Self::default(),
                 _ => break,
             };
             if code.info(source).kind != Kind::Vector {

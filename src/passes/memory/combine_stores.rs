@@ -208,7 +208,7 @@ impl Group {
             let data = b.func[store].args[1];
             vector = match b.ty(data) == ty {
                 true if b.globals.is_undef(vector) => data,
-true => b.blend(vector, data, lanes),
+                true => b.blend(vector, data, lanes),
                 false => b.emit(
                     Op::CompositeInsert,
                     ty,

@@ -63,10 +63,21 @@ impl Simplifier {
         }
         let (op, args) = shuffle(b, ty, &lanes)
             .or_else(|| insert(b, ty, &lanes))
-            .or_else(|| construct(b, ty, &lanes))?;
+            .or_else(|| construct(b, ty, &lanes))
+            .or_else(|| joined_shuffles(b, value))?;
         let inst = &b.func[value];
         (inst.op != op || inst.args != args).then(|| self.emit(b, op, ty, &args))
     }
+}
+
+/// Where the lanes have too many origins for one instruction, shuffles of shuffles still join.
+fn joined_shuffles(b: &mut Builder, value: Value) -> Option<(Op, Args)> {
+    let lane = |lane| Lane::trace_through(b.code(), value, lane, |op| op == Op::VectorShuffle);
+    let lanes: SmallVec<[Lane; 4]> = (0..b.info(value).len).map(lane).collect();
+    let is_further = lanes
+        .iter()
+        .all(|lane| lane.vector.is_none_or(|(vector, _)| vector != value));
+    is_further.then(|| shuffle(b, b.ty(value), &lanes))?
 }
 
 fn is_constant(b: &Builder, lane: &Lane) -> bool {
