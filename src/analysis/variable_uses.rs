@@ -126,3 +126,34 @@ fn is_divisible(globals: &Globals, constant: Value) -> bool {
         op => matches!(op, Op::ConstantNull | Op::Undef) || !info.is_aggregate(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_option_admits_its_own_use_and_no_other() {
+        let uses = [
+            (Op::CopyMemorySized, 1),
+            (Op::CopyMemorySized, 0),
+            (Op::AtomicIAdd, 0),
+            (Op::AtomicIAdd, 3),
+            (Op::Store, 1),
+            (Op::Store, 0),
+        ];
+        for allowed in 0..3 {
+            let options = ComplexUseOptions {
+                allow_memcpy_src: allowed == 0,
+                allow_memcpy_dst: allowed == 1,
+                allow_atomics: allowed == 2,
+            };
+            let is_simple = uses.map(|(op, index)| {
+                !Use::of(&Inst::new(op, Value::NONE, &[]), index).is_complex(options)
+            });
+            assert_eq!(
+                is_simple,
+                [allowed == 0, allowed == 1, allowed == 2, false, false, true]
+            );
+        }
+    }
+}

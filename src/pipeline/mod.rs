@@ -76,7 +76,8 @@ impl Recipe {
     fn options(&self) -> Options {
         let for_size = self.level == Some(Level::Size);
         let ifs = IfOptions {
-            aggressive_last_continue: false,
+            // Drivers prefer an if to a continue, but it takes more blocks and phis.
+            aggressive_last_continue: !for_size,
             optimize_phi_true_false: true,
             avoid_64bit_phis: self.lower_64bit_phis,
         };

@@ -132,6 +132,7 @@ fn the_command_line_reports_buffers_and_missing_entries() {
         "{clash}"
     );
     run(&["--counter-map", "1=2"], 2);
+    run(&["--counter-map", "1=0:2", "--counter-map", "1=0:3"], 2);
 }
 
 #[test]

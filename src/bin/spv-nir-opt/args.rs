@@ -122,13 +122,22 @@ impl Args {
         optimizer = self.level.into_iter().fold(optimizer, Optimizer::level);
         optimizer = self.passes.iter().fold(optimizer, Optimizer::passes);
         optimizer = self.skip_pass.iter().fold(optimizer, Optimizer::skip_pass);
+        let mut places = HashMap::new();
+        for &(counter, place) in &self.counter_map {
+            if places
+                .insert(counter, place)
+                .is_some_and(|other| other != place)
+            {
+                usage_error(format!("--counter-map gives binding {counter} two places"));
+            }
+        }
         if self.lower_atomic_counters {
-            optimizer = optimizer.lower_atomic_counters(match &self.counter_map[..] {
-                [] => CounterBindings::by_binding(
+            optimizer = optimizer.lower_atomic_counters(match places.is_empty() {
+                true => CounterBindings::by_binding(
                     self.counter_set.unwrap_or(0),
                     self.counter_binding_base.unwrap_or(0),
                 ),
-                entries => CounterBindings::by_table(entries.iter().copied()),
+                false => CounterBindings::by_table(places),
             });
         }
         if let Some(pass) = &self.print_ir {

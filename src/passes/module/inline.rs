@@ -125,11 +125,18 @@ impl Summary {
         }
         let extent = extent(func, Label::BODY);
         let (mut expanded_size, mut returns_early) = (extent.instructions, false);
-        let last = func.terminator(Label::BODY);
+        let (last, mut names_function) = (func.terminator(Label::BODY), false);
         func.walk(
             Label::BODY,
             &mut |value, inst| match (inst.op, inst.args.first()) {
                 (Op::Return | Op::ReturnValue, _) => returns_early |= value != last,
+                // It may not refer ahead, which it could once it has moved to an earlier function.
+                (Op::ExtInst, _) => {
+                    names_function |= inst
+                        .args
+                        .iter()
+                        .any(|&arg| code.inst(arg).op == Op::Function)
+                }
                 (Op::FunctionCall, Some(&callee)) => {
                     let callee = code
                         .globals
@@ -149,6 +156,7 @@ impl Summary {
                     .all(|annotation| annotation.parameters(Decoration::FuncParamAttr).is_none())
         };
         let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
+            && !names_function
             && func.params.iter().all(is_plain)
             && (!returns_early || code.info(func.handle).is_plain_data());
         // The call and the last return go. Other returns need a construct to leave.

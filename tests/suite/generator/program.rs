@@ -491,6 +491,7 @@ impl Generator {
         body.push(
             line(self.expand(
                 &[
+                    "return x;",
                     "return x ^ y ^ $u ^ uint(b);",
                     "return $u + uint(l >> 31) + $v.$c;",
                 ],

@@ -79,7 +79,7 @@ fn random_lanes(globals: &Globals, ty: Type, rng: &mut Rng) -> Lanes {
                 random,
             ])
             .unwrap()
-                & (top - 1 | top)
+                & ((top - 1) | top)
         }
     };
     let (first, len) = (lane(), info.len * globals.info(info.element).len.max(1));
