@@ -51,6 +51,11 @@ pub(super) const SIMPLIFY: Pass = pass(
     Function(simplify::run),
     "Folds constants, applies algebraic rules, numbers values, decides branches",
 );
+pub(super) const COPY_PROPAGATION: Pass = pass(
+    "copy-propagation",
+    Function(copy_propagation::run),
+    "Forwards stores and reuses loads",
+);
 pub(super) const DEAD_CODE: Pass = pass(
     "dead-code",
     Function(dead_code::run),
@@ -64,7 +69,7 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     pass("split-locals", Function(split::run_on_locals), "Splits local structs and arrays"),
     pass("to-ssa", Function(to_ssa::run), "Promotes local variables to SSA values"),
     SIMPLIFY,
-    pass("copy-propagation", Function(copy_propagation::run), "Forwards stores and reuses loads"),
+    COPY_PROPAGATION,
     pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread"),
     DEAD_CODE,
     pass("unroll", Function(unroll::run), "Unrolls loops where that pays"),

@@ -175,8 +175,9 @@ impl Pipeline<'_> {
                 self.run_on(module, &WIDE_PHIS, Some(function), false);
             }
             if self.run_on(module, &MASKED_STORES, Some(function), false) {
-                self.run_on(module, &SIMPLIFY, Some(function), false);
-                self.run_on(module, &DEAD_CODE, Some(function), false);
+                for pass in [&COPY_PROPAGATION, &SIMPLIFY, &DEAD_CODE] {
+                    self.run_on(module, pass, Some(function), false);
+                }
             }
         }
     }
