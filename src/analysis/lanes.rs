@@ -98,3 +98,8 @@ pub fn all_lanes(len: u32) -> u32 {
 pub fn lanes_in(mask: u32) -> impl Iterator<Item = u32> + Clone {
     (0..u32::BITS - mask.leading_zeros()).filter(move |lane| mask >> lane & 1 != 0)
 }
+
+/// The inverse of `lanes_in`.
+pub fn mask_of(lanes: impl Iterator<Item = u32>) -> u32 {
+    lanes.fold(0, |mask, lane| mask | 1 << lane)
+}

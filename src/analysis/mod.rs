@@ -21,7 +21,7 @@ pub use components_read::components_read;
 pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
 pub use float::{float_from_bits, float_to_bits};
 pub use jumps::{ConditionalJump, contains_jump_out, contains_jump_to, count_jumps};
-pub use lanes::{Lane, all_lanes, lanes_in};
+pub use lanes::{Lane, all_lanes, lanes_in, mask_of};
 pub use liveness::Liveness;
 pub use publication::{Memories, published_by};
 pub use size::{extent, own_size};

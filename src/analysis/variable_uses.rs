@@ -24,6 +24,15 @@ pub struct ComplexUseOptions {
     pub allow_atomics: bool,
 }
 
+impl ComplexUseOptions {
+    /// For splitting and shrinking. An atomic touches one scalar, wherever that lives.
+    pub const RESHAPING: Self = Self {
+        allow_memcpy_src: false,
+        allow_memcpy_dst: false,
+        allow_atomics: true,
+    };
+}
+
 impl Use {
     /// One complex use means that a variable has to keep its shape.
     pub fn is_complex(self, options: ComplexUseOptions) -> bool {

@@ -2,6 +2,7 @@
 
 use super::{Decorations, Label, Op, Type, Value};
 use smallvec::SmallVec;
+use spirv::MemoryAccess;
 
 pub type Args = SmallVec<[Value; 4]>;
 
@@ -124,6 +125,12 @@ impl Inst {
     /// The mask and parameters that end a load or store.
     pub fn memory_operands(&self) -> &[Value] {
         &self.args[if self.op == Op::Store { 3 } else { 1 }..]
+    }
+
+    /// Whether a load or store states an alignment.
+    pub fn is_aligned(&self) -> bool {
+        let mask = self.memory_operands().first();
+        mask.is_some_and(|mask| mask.number() & MemoryAccess::ALIGNED.bits() != 0)
     }
 
     /// The constants of a switch, each with the index of its arm.

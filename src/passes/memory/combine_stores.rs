@@ -9,13 +9,12 @@
 
 use super::WINDOW;
 use crate::analysis::{
-    Lane, Memories, Overlap, Path, all_lanes, lanes_in, memory_flags, published_by,
+    Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, memory_flags, published_by,
 };
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::MemoryAccess;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut planner = Planner {
@@ -135,9 +134,7 @@ impl Planner<'_> {
             }
             None => false,
         };
-        lanes_in(lanes)
-            .filter(is_put_back)
-            .fold(0, |mask, lane| mask | 1 << lane)
+        mask_of(lanes_in(lanes).filter(is_put_back))
     }
 
     fn flush_aliases(&mut self, path: &Path, spare_equal: bool) {
@@ -188,11 +185,8 @@ fn vector_access(code: Code, store: &Inst) -> Option<(Value, u32)> {
 
 /// Whether two stores have the same memory operands, but for the alignment.
 fn have_like_operands(a: &Inst, b: &Inst) -> bool {
+    let rest = 1 + usize::from(a.is_aligned());
     let (a, b) = (a.memory_operands(), b.memory_operands());
-    let is_aligned = a
-        .first()
-        .is_some_and(|mask| mask.number() & MemoryAccess::ALIGNED.bits() != 0);
-    let rest = 1 + usize::from(is_aligned);
     a.first() == b.first() && a.get(rest..) == b.get(rest..)
 }
 

@@ -9,7 +9,7 @@
 //!
 //! Otherwise the inputs of unread lanes become undefined, which lets them die.
 
-use crate::analysis::{Lane, all_lanes, components_read, count_uses, lanes_in};
+use crate::analysis::{Lane, all_lanes, components_read, count_uses, lanes_in, mask_of};
 use crate::ir::{Args, Builder, Code, Inst, Kind, Label, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -55,7 +55,7 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
         Op::VectorShuffle if inst.args[0] != inst.args[1] => {
             let from_first = (0..len)
                 .filter(|&lane| inst.args[2 + lane as usize].number() < b.info(inst.args[0]).len);
-            let first = from_first.fold(0, |mask, lane| mask | 1 << lane);
+            let first = mask_of(from_first);
             [first, !first][..].into()
         }
         _ => return false,

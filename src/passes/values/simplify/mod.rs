@@ -11,7 +11,7 @@ mod phis;
 mod rule_tests;
 mod rules;
 
-use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, memory_flags};
+use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, mask_of, memory_flags};
 use crate::ir::{
     Args, Builder, Effect, Flags, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
 };
@@ -98,11 +98,7 @@ impl Simplifier {
         let defined = match mask {
             _ if b.globals.is_undef(data) => Value::literal(0),
             Inst::WHOLE => mask,
-            _ => Value::literal(
-                lanes_in(mask.number())
-                    .filter(is_defined)
-                    .fold(0, |mask, lane| mask | 1 << lane),
-            ),
+            _ => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
         };
         if defined != mask && !memory_flags(code, inst).contains(Flags::VOLATILE) {
             b.func[store].args[2] = defined;

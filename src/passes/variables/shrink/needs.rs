@@ -10,12 +10,6 @@ use crate::passes::variables::split::has_free_layout;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-const SHRINKABLE: ComplexUseOptions = ComplexUseOptions {
-    allow_memcpy_src: false,
-    allow_memcpy_dst: false,
-    allow_atomics: true,
-};
-
 /// A variable, with its function if it is local.
 pub type Key = (Value, Value);
 
@@ -122,7 +116,7 @@ impl Survey {
     }
 
     fn pin_if_complex(&mut self, code: Code, variable: Value, role: Use) {
-        if role.is_complex(SHRINKABLE)
+        if role.is_complex(ComplexUseOptions::RESHAPING)
             && let Some(group) = self.group(key(code, variable))
         {
             self.needs[group].is_pinned = true;

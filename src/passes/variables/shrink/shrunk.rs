@@ -1,6 +1,6 @@
 //! The smaller shape of a variable, and the accesses to it.
 
-use crate::analysis::{Path, all_lanes, lanes_in};
+use crate::analysis::{Path, all_lanes, lanes_in, mask_of};
 use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Type, Value, ValueMap};
 use smallvec::SmallVec;
 
@@ -127,9 +127,9 @@ impl Shrunk {
         }
         let data = inst.args[1];
         if old.kind == Kind::Vector {
-            let mask = lanes_in(inst.args[2].number() & self.lanes)
-                .filter_map(|lane| self.position(lane))
-                .fold(0, |mask, lane| mask | 1 << lane);
+            let mask = mask_of(
+                lanes_in(inst.args[2].number() & self.lanes).filter_map(|lane| self.position(lane)),
+            );
             if mask == 0 {
                 return;
             }

@@ -3,16 +3,10 @@
 use crate::analysis::{ComplexUseOptions, Path, Use};
 use crate::ir::{Class, Code, Flags, Globals, Inst, Kind, Traits, Type, Value};
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, MemoryAccess};
+use spirv::Decoration;
 
 /// The most pieces that one load or store of a whole aggregate may turn into.
 const MAX_EXPANSION: u64 = 64;
-
-const SPLITTABLE: ComplexUseOptions = ComplexUseOptions {
-    allow_memcpy_src: false,
-    allow_memcpy_dst: false,
-    allow_atomics: true,
-};
 
 /// One level of a variable's type. All the elements of an array share a shape.
 #[derive(Default)]
@@ -53,9 +47,7 @@ impl Shapes {
             .entry(variable)
             .or_insert_with(|| has_free_layout(code, variable).then(Shape::default));
         // An alignment holds for the whole, and not for each piece.
-        let is_aligned = |mask: &Value| mask.number() & MemoryAccess::ALIGNED.bits() != 0;
-        if role.is_complex(SPLITTABLE)
-            || role != Use::Atomic && user.memory_operands().first().is_some_and(is_aligned)
+        if role.is_complex(ComplexUseOptions::RESHAPING) || role != Use::Atomic && user.is_aligned()
         {
             *entry = None;
         }
