@@ -99,7 +99,7 @@ impl Optimizer {
             result => result,
         };
         match result {
-            Err(Error::Unsupported(cause)) if !self.demands_a_change() => Ok(Output {
+            Err(Error::Unsupported(cause)) if !self.recipe.lowers() => Ok(Output {
                 words: binary.words().to_vec(),
                 warnings: vec![Warning::Unchanged(cause)],
                 counter_buffers: Vec::new(),
@@ -107,11 +107,6 @@ impl Optimizer {
             }),
             result => result,
         }
-    }
-
-    /// Whether returning the input would fail to do what was asked.
-    fn demands_a_change(&self) -> bool {
-        self.recipe.counters.is_some() || self.recipe.lower_64bit_phis
     }
 
     fn run_with_deep_stack(&self, binary: &Binary) -> Result<Output> {
@@ -130,11 +125,31 @@ impl Optimizer {
     }
 
     fn run(&self, binary: &Binary, max_nesting: usize) -> Result<Output> {
+        let (output, has_traded_size) = self.run_recipe(binary, &self.recipe, max_nesting)?;
+        let has_grown = || output.size().instructions > binary.executable_instructions();
+        match self.recipe.fallback() {
+            Some(fallback) if !has_traded_size && has_grown() => {
+                let (smaller, _) = self.run_recipe(binary, &fallback, max_nesting)?;
+                Ok(std::cmp::min_by_key(output, smaller, |output| {
+                    output.size().instructions
+                }))
+            }
+            _ => Ok(output),
+        }
+    }
+
+    /// Also says whether a pass has added code on purpose.
+    fn run_recipe(
+        &self,
+        binary: &Binary,
+        recipe: &Recipe,
+        max_nesting: usize,
+    ) -> Result<(Output, bool)> {
         let mut module = lift(binary, max_nesting)?;
         if self.exact_float {
             module.globals.target.exact_widths = Target::ALL_WIDTHS;
         }
-        let outcome = pipeline::run(&mut module, &self.recipe)?;
+        let outcome = pipeline::run(&mut module, recipe)?;
         let functions = module
             .functions
             .iter()
@@ -151,11 +166,12 @@ impl Optimizer {
             );
             counter_buffers = lowered.buffers;
         }
-        Ok(Output {
+        let output = Output {
             words: lower(module)?,
             warnings,
             counter_buffers,
             ir: outcome.ir,
-        })
+        };
+        Ok((output, outcome.has_traded_size))
     }
 }

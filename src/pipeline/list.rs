@@ -17,6 +17,8 @@ pub struct Pass {
     name: &'static str,
     description: &'static str,
     pub(super) run: Run,
+    /// Whether it adds code on purpose, to save run time.
+    pub(super) trades_size: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +33,7 @@ const fn pass(name: &'static str, run: Run, description: &'static str) -> Pass {
         name,
         description,
         run,
+        trades_size: false,
     }
 }
 
@@ -39,7 +42,8 @@ pub(super) const REMOVE_UNUSED: Pass = pass(
     Whole(remove_unused::run),
     "Removes unused functions and globals",
 );
-pub(super) const INLINE: Pass = pass("inline", Inline, "Inlines calls, within a budget");
+pub(super) const INLINE: Pass =
+    pass("inline", Inline, "Inlines calls, within a budget").trading_size();
 pub(super) const LOCALIZE: Pass = pass(
     "localize",
     Whole(localize::run),
@@ -72,7 +76,8 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     COPY_PROPAGATION,
     pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread"),
     DEAD_CODE,
-    pass("unroll", Function(unroll::run), "Unrolls loops where that pays"),
+    pass("unroll", Function(unroll::run), "Unrolls loops where that shrinks the code"),
+    pass("unroll-hinted", Function(unroll::run_on_hinted), "Unrolls `Unroll` loops where that frees an array").trading_size(),
     pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
     pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
     pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector"),
@@ -97,6 +102,13 @@ pub(super) const LIFT: &str = "lift";
 pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";
 
 impl Pass {
+    const fn trading_size(self) -> Self {
+        Self {
+            trades_size: true,
+            ..self
+        }
+    }
+
     /// All passes, in the order that they first run.
     pub fn all() -> impl Iterator<Item = &'static Pass> {
         [&REMOVE_UNUSED, &INLINE, &LOCALIZE]

@@ -73,6 +73,26 @@ impl Recipe {
         names.try_for_each(|name| Pass::named(name).map(drop))
     }
 
+    fn optimizes(&self) -> bool {
+        self.level
+            .map_or(self.passes.is_none(), |level| level != Level::None)
+    }
+
+    /// What to run instead if the level's estimates have erred and the code has grown: only the
+    /// removal of what is unused. There is none if the user has asked for particular changes.
+    pub fn fallback(&self) -> Option<Self> {
+        (self.optimizes() && self.passes.is_none() && !self.lowers()).then(|| Self {
+            level: None,
+            passes: Some(vec![REMOVE_UNUSED.name().into()]),
+            ..self.clone()
+        })
+    }
+
+    /// Whether something is to be replaced that the user's driver cannot take.
+    pub fn lowers(&self) -> bool {
+        self.counters.is_some() || self.lower_64bit_phis
+    }
+
     fn options(&self) -> Options {
         let for_size = self.level == Some(Level::Size);
         let ifs = IfOptions {
@@ -90,6 +110,8 @@ impl Recipe {
 pub struct Outcome {
     pub ir: String,
     pub counters: Option<Lowered>,
+    /// Whether a pass has added code on purpose.
+    pub has_traded_size: bool,
 }
 
 pub fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
@@ -104,10 +126,7 @@ pub fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
         pipeline.observe(module, ATOMIC_COUNTERS, None, lowered.changed);
         pipeline.outcome.counters = Some(lowered);
     }
-    if recipe
-        .level
-        .map_or(recipe.passes.is_none(), |level| level != Level::None)
-    {
+    if recipe.optimizes() {
         pipeline.optimize(module);
     }
     for name in recipe.passes.iter().flatten() {
@@ -211,6 +230,7 @@ impl Pipeline<'_> {
                 prepare_callees && self.settle(module, index)
             }),
         };
+        self.outcome.has_traded_size |= changed && pass.trades_size && !options.for_size;
         self.observe(module, pass.name(), function, changed);
         changed
     }

@@ -3,7 +3,7 @@
 use crate::command_line::Workspace;
 use crate::formats::SAMPLES;
 use crate::tools::*;
-use spv_nir_opt::{Level, Optimizer, Pass};
+use spv_nir_opt::{Level, Optimizer, Pass, Size};
 
 #[test]
 fn named_passes_replace_the_default_level_but_follow_a_given_one() {
@@ -71,5 +71,21 @@ fn output_is_the_same_on_every_run_and_never_grows_on_a_second() {
                 "{name}"
             );
         }
+    }
+}
+
+#[test]
+fn code_that_a_level_would_only_grow_is_kept() {
+    let source = "#version 450
+        layout(std430, binding = 0) buffer Data { uvec4 u[2]; } data;
+        layout(std430, binding = 1) buffer Unused { uint u; } unused;
+        shared uvec4 t[9];
+        void main() { t[0] = data.u[0]; barrier(); atomicAdd(t[data.u[1].x].w, 1); data.u[0].x = t[0].x; }";
+    let input = compile(source, "comp", VULKAN, &[]);
+    let size = |flags| Size::of_bytes(&optimize(&input, flags));
+    let before = Size::of_bytes(&input);
+    assert!(size(&["--passes", "shrink-variables"]).instructions > before.instructions);
+    for after in [size(&["-O"]), size(&["-Os"])] {
+        assert!(after.instructions <= before.instructions && after.bytes < before.bytes);
     }
 }

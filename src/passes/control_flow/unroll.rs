@@ -1,5 +1,4 @@
-//! Unrolls a loop with a known trip count, where that makes the code smaller. A loop with the
-//! `Unroll` hint is also unrolled to free an array for SSA; otherwise the hint is for the driver.
+//! Unrolls loops with a known trip count.
 
 use crate::analysis::{Path, TripCount, extent, own_size, trip_count};
 use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value};
@@ -12,10 +11,31 @@ const MAX_TRIPS: usize = 64;
 const MAX_UNROLLED: usize = 8_192;
 const MAX_FUNCTION: usize = 65_536;
 
-pub fn run(b: &mut Builder, options: &Options) -> bool {
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Shrink,
+    FreeArrays,
+}
+
+/// Unrolls a loop where that makes the code smaller.
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    unroll_loops(b, Aim::Shrink)
+}
+
+/// Unrolls a loop with the `Unroll` hint to free an array for SSA. Other hints are for the driver.
+pub fn run_on_hinted(b: &mut Builder, options: &Options) -> bool {
+    !options.for_size && !b.func.variables.is_empty() && unroll_loops(b, Aim::FreeArrays)
+}
+
+fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
+    let is_allowed = |control: Value| {
+        let control = LoopControl::from_bits_retain(control.number());
+        !control.contains(LoopControl::DONT_UNROLL)
+            && (aim == Aim::Shrink || control.contains(LoopControl::UNROLL))
+    };
     let mut loops = Vec::new();
     b.func.walk(Label::BODY, &mut |value, inst| {
-        loops.extend((inst.op == Op::Loop).then_some(value))
+        loops.extend((inst.op == Op::Loop && is_allowed(inst.args[0])).then_some(value))
     });
     let mut function_size = None;
     let mut changed = false;
@@ -23,10 +43,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     let mut unrolled = FxHashSet::default();
     for &construct in loops.iter().rev() {
         let body = b.func.arms(construct)[0];
-        let control = LoopControl::from_bits_retain(b.func[construct].args[0].number());
-        let Some(count) = trip_count(b.code(), body, MAX_TRIPS)
-            .filter(|_| !control.contains(LoopControl::DONT_UNROLL))
-        else {
+        let Some(count) = trip_count(b.code(), body, MAX_TRIPS) else {
             continue;
         };
         let mut waits = false;
@@ -35,16 +52,19 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         let size = extent(b.func, body).instructions;
         let copied = size * (count.trips + 1);
         let estimate = Estimate::of(b.code(), body, &count);
-        let shrinks = estimate.per_trip * count.trips + estimate.last_trip
-            <= size + own_size(b.func, construct);
-        let is_wanted =
-            control.contains(LoopControl::UNROLL) && estimate.frees_array && !options.for_size;
-        if waits || copied > MAX_UNROLLED || !(shrinks || is_wanted) {
+        let pays = match aim {
+            Aim::Shrink => {
+                estimate.per_trip * count.trips + estimate.last_trip
+                    <= size + own_size(b.func, construct)
+            }
+            Aim::FreeArrays => estimate.frees_array,
+        };
+        if waits || copied > MAX_UNROLLED || !pays {
             continue;
         }
         let function_size =
             function_size.get_or_insert_with(|| extent(b.func, Label::BODY).instructions);
-        if shrinks || *function_size + copied <= MAX_FUNCTION {
+        if aim == Aim::Shrink || *function_size + copied <= MAX_FUNCTION {
             *function_size += copied;
             unroll(b, construct, &count);
             unrolled.insert(construct);

@@ -4,6 +4,7 @@ shared uvec4 t[9];
 void main() {
     if (gl_LocalInvocationIndex == 0) t[0] = src.u[0];
     barrier();
-    atomicAdd(t[src.u[1].x % 9].w, 1);
+    uint slot = src.u[1].x % 9;
+    atomicAdd(t[slot].w, 1);
     dst.u[0].x = t[0].x;
 }
