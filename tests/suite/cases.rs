@@ -1,7 +1,7 @@
 //! Checks each file in `tests/cases` against its leading comments. `docs/testing.md` lists them.
 
 use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize, words};
-use crate::vulkan::device;
+use crate::vulkan::{Work, device};
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
@@ -126,7 +126,13 @@ fn run(module: &[u8]) -> [Vec<u32>; 4] {
     let mut rng = fastrand::Rng::with_seed(0);
     let mut buffers = std::array::from_fn(|_| (0..1024).map(|_| rng.u32(..24)).collect());
     let before = buffers.clone();
-    device().dispatch(&words(module), 1, &mut buffers, &[0, 1, 2, 3], &[]);
+    device().dispatch(
+        &words(module),
+        Work::Workgroups(1),
+        &mut buffers,
+        &[0, 1, 2, 3],
+        &[],
+    );
     assert!(buffers != before, "the shader writes nothing");
     buffers
 }

@@ -2,7 +2,7 @@
 
 use crate::command_line::Workspace;
 use crate::tools::*;
-use crate::vulkan::device;
+use crate::vulkan::{Work, device};
 use spv_nir_opt::{CounterBindings, Error, Level, Optimizer, Output, Warning};
 
 fn opengl(stage: &str, source: &str) -> Vec<u8> {
@@ -54,7 +54,13 @@ fn every_operation_gives_the_values_of_the_specification() {
     for level in [Level::None, Level::Speed, Level::Size] {
         let output = lower(&input, CounterBindings::by_binding(0, 0), level).unwrap();
         let mut buffers = [vec![1; 13], vec![0, 10, 20, 30, 40, 50, 60, 70, 80]];
-        device().dispatch(output.words(), 1, &mut buffers, &[0, 1], &[]);
+        device().dispatch(
+            output.words(),
+            Work::Workgroups(1),
+            &mut buffers,
+            &[0, 1],
+            &[],
+        );
         assert_eq!(
             buffers[0],
             [1, 10, 10, 10, 71, 80, 30, 7, 40, 8, 50, 60, 4],

@@ -1,7 +1,7 @@
 //! Runs original and optimized shaders on the driver.
 
 use crate::tools::*;
-use crate::vulkan::device;
+use crate::vulkan::{Work, device};
 use ash::vk::ShaderStageFlags;
 
 const LEVELS: [&str; 3] = ["-O0", "-O", "-Os"];
@@ -26,7 +26,13 @@ fn a_histogram_counts_the_same() {
                 .collect(),
             vec![0; 65],
         ];
-        device().dispatch(&words(module), 1, &mut buffers, &[0, 1], &[]);
+        device().dispatch(
+            &words(module),
+            Work::Workgroups(1),
+            &mut buffers,
+            &[0, 1],
+            &[],
+        );
         buffers[1].clone()
     };
     let expected = run(&input);
@@ -56,7 +62,13 @@ fn split_workgroup_atomics_count_every_invocation() {
     let output = optimize(&compile(source, "comp", VULKAN, &[]), &[]);
     assert!(!disassemble(&output, &[]).contains("%Tally"));
     let mut buffers = [vec![9; 5]];
-    device().dispatch(&words(&output), 1, &mut buffers, &[0], &[]);
+    device().dispatch(
+        &words(&output),
+        Work::Workgroups(1),
+        &mut buffers,
+        &[0],
+        &[],
+    );
     assert_eq!(buffers[0], [127 * 128 / 2, 43, 43, 42, 0]);
 }
 
@@ -174,7 +186,13 @@ fn folded_and_run(
             operands.concat(),
             vec![0; operands.len() * expressions.len()],
         ];
-        device().dispatch(&words(&module), 1, &mut buffers, &[0, 1], &[]);
+        device().dispatch(
+            &words(&module),
+            Work::Workgroups(1),
+            &mut buffers,
+            &[0, 1],
+            &[],
+        );
         buffers[1].clone()
     });
     for (index, (folded, run)) in folded.into_iter().zip(run).enumerate() {

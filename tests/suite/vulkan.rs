@@ -25,6 +25,13 @@ pub fn device() -> MutexGuard<'static, Device> {
         .unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
+/// How often a shader that only writes buffers runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Workgroups(u32),
+    Vertices(u32),
+}
+
 struct Buffer {
     handle: vk::Buffer,
     memory: vk::DeviceMemory,
@@ -203,22 +210,28 @@ impl Device {
     pub fn dispatch(
         &self,
         module: &[u32],
-        workgroups: u32,
+        work: Work,
         buffers: &mut [Vec<u32>],
         bindings: &[usize],
         constants: &[u32],
     ) {
-        let (device, storage, point) = (
-            &self.device,
-            vk::DescriptorType::STORAGE_BUFFER,
-            vk::PipelineBindPoint::COMPUTE,
-        );
+        let (device, storage) = (&self.device, vk::DescriptorType::STORAGE_BUFFER);
+        let (stage, point) = match work {
+            Work::Workgroups(_) => (
+                vk::ShaderStageFlags::COMPUTE,
+                vk::PipelineBindPoint::COMPUTE,
+            ),
+            Work::Vertices(_) => (
+                vk::ShaderStageFlags::VERTEX,
+                vk::PipelineBindPoint::GRAPHICS,
+            ),
+        };
         let slot = |index| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(index)
                 .descriptor_type(storage)
                 .descriptor_count(1)
-                .stage_flags(vk::ShaderStageFlags::COMPUTE)
+                .stage_flags(stage)
         };
         let slots: Vec<_> = (0..bindings.len() as u32).map(slot).collect();
         let entries: Vec<_> = (0..constants.len() as u32)
@@ -245,18 +258,12 @@ impl Device {
                     None,
                 )
                 .unwrap();
-            let shader = self.shader(module);
-            let stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(shader)
-                .name(c"main")
-                .specialization_info(&specialization);
-            let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage)
-                .layout(layout);
-            let pipeline = device
-                .create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
-                .unwrap()[0];
+            let pipeline = match work {
+                Work::Workgroups(_) => self.compute_pipeline(module, layout, &specialization),
+                Work::Vertices(_) => {
+                    self.graphics_pipeline(&[(stage, module)], layout, &specialization)
+                }
+            };
 
             let sizes = [vk::DescriptorPoolSize {
                 ty: storage,
@@ -295,7 +302,21 @@ impl Device {
             self.submit(|commands| {
                 device.cmd_bind_pipeline(commands, point, pipeline);
                 device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
-                device.cmd_dispatch(commands, workgroups, 1, 1);
+                match work {
+                    Work::Workgroups(count) => device.cmd_dispatch(commands, count, 1, 1),
+                    Work::Vertices(count) => {
+                        let area = vk::Extent2D {
+                            width: 1,
+                            height: 1,
+                        };
+                        let info = vk::RenderingInfo::default()
+                            .render_area(area.into())
+                            .layer_count(1);
+                        device.cmd_begin_rendering(commands, &info);
+                        device.cmd_draw(commands, count, 1, 0, 0);
+                        device.cmd_end_rendering(commands);
+                    }
+                }
             });
             buffers
                 .iter_mut()
@@ -304,22 +325,47 @@ impl Device {
 
             device.destroy_descriptor_pool(pool, None);
             device.destroy_pipeline(pipeline, None);
-            device.destroy_shader_module(shader, None);
             device.destroy_pipeline_layout(layout, None);
             device.destroy_descriptor_set_layout(set_layouts[0], None);
         }
     }
 
+    unsafe fn compute_pipeline(
+        &self,
+        module: &[u32],
+        layout: vk::PipelineLayout,
+        specialization: &vk::SpecializationInfo,
+    ) -> vk::Pipeline {
+        unsafe {
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .module(self.shader(module))
+                .name(c"main")
+                .specialization_info(specialization);
+            let info = vk::ComputePipelineCreateInfo::default()
+                .stage(stage)
+                .layout(layout);
+            let pipelines =
+                self.device
+                    .create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            self.device.destroy_shader_module(stage.module, None);
+            pipelines.unwrap()[0]
+        }
+    }
+
+    /// Without a fragment stage, it takes points and discards them.
     unsafe fn graphics_pipeline(
         &self,
         stages: &[(vk::ShaderStageFlags, &[u32])],
         layout: vk::PipelineLayout,
+        specialization: &vk::SpecializationInfo,
     ) -> vk::Pipeline {
-        let tessellates = stages
-            .iter()
-            .any(|(stage, _)| *stage == vk::ShaderStageFlags::TESSELLATION_CONTROL);
-        let topology = if tessellates {
+        let has = |wanted| stages.iter().any(|&(stage, _)| stage == wanted);
+        let discards = !has(vk::ShaderStageFlags::FRAGMENT);
+        let topology = if has(vk::ShaderStageFlags::TESSELLATION_CONTROL) {
             vk::PrimitiveTopology::PATCH_LIST
+        } else if discards {
+            vk::PrimitiveTopology::POINT_LIST
         } else {
             vk::PrimitiveTopology::TRIANGLE_LIST
         };
@@ -346,18 +392,21 @@ impl Device {
         let viewport = vk::PipelineViewportStateCreateInfo::default()
             .viewports(&viewports)
             .scissors(&scissors);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .line_width(1.0)
+            .rasterizer_discard_enable(discards);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
-        let mut rendering =
-            vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(if discards { &[] } else { &[FORMAT] });
         unsafe {
             let stage = |&(stage, words)| {
                 vk::PipelineShaderStageCreateInfo::default()
                     .stage(stage)
                     .module(self.shader(words))
                     .name(c"main")
+                    .specialization_info(specialization)
             };
             let stages: Vec<_> = stages.iter().map(stage).collect();
             let info = vk::GraphicsPipelineCreateInfo::default()
@@ -418,7 +467,7 @@ impl Device {
             let layout = device
                 .create_pipeline_layout(&Default::default(), None)
                 .unwrap();
-            let pipeline = self.graphics_pipeline(stages, layout);
+            let pipeline = self.graphics_pipeline(stages, layout, &Default::default());
             let pixels = self.buffer(&vec![0; (IMAGE_SIZE * IMAGE_SIZE * 4) as usize]);
             self.submit(|commands| {
                 self.barrier(

@@ -9,6 +9,7 @@ use program::{Program, RESULT_WORDS, SOURCE_WORDS};
 use spv_nir_opt::{Level, Optimizer, Pass};
 use std::collections::BTreeSet;
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 
 const DEFAULT_SEEDS: &str = "0..200";
@@ -94,7 +95,7 @@ fn execute(module: &[u32], seed: u64) -> Vec<u32> {
     let mut buffers = [random(SOURCE_WORDS), random(RESULT_WORDS)];
     device().dispatch(
         module,
-        program::workgroups(seed),
+        program::work(seed),
         &mut buffers,
         &[0, 1, 1],
         &[seed as u32 % 4, seed as u32 / 4 % 2],
@@ -115,17 +116,17 @@ fn check(programs: &[(u64, Program)], fired: &mut BTreeSet<String>) -> Vec<(u64,
         .current_dir(&sources)
         .args(["-c", "--target-env=vulkan1.1"]);
     for (seed, program) in programs {
-        fs::write(sources.join(format!("{seed}.comp")), program.to_string()).unwrap();
-        compiler.arg(format!("{seed}.comp"));
+        fs::write(sources.join(format!("{seed}.glsl")), program.to_string()).unwrap();
+        compiler.arg(format!("{seed}.glsl"));
     }
     filter(&mut compiler, &[]).unwrap();
 
     let mut failures = Vec::new();
     let mut optimized = Vec::new();
     for &(seed, _) in programs {
-        let input = words(&fs::read(sources.join(format!("{seed}.comp.spv"))).unwrap());
-        println!("seed {seed}");
-        match variants(&input, seed, fired) {
+        let input = words(&fs::read(sources.join(format!("{seed}.spv"))).unwrap());
+        let result = catch_unwind(AssertUnwindSafe(|| variants(&input, seed, fired)));
+        match result.unwrap_or(Err("the optimizer panics".into())) {
             Ok(variants) => optimized.push((seed, input, variants)),
             Err(problem) => failures.push((seed, problem)),
         }
@@ -183,10 +184,9 @@ fn generated_programs_keep_their_behaviour() {
             Program::new(seed).shrink(fails)
         );
     }
-    // Only a vertex stage has invariant outputs; `execution` draws with one.
     let idle: Vec<_> = Pass::all()
         .map(Pass::name)
-        .filter(|&name| !fired.contains(name) && name != "mark-exact")
+        .filter(|&name| !fired.contains(name))
         .collect();
     assert!(
         idle.is_empty() || seeds.len() < 200,

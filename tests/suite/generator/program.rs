@@ -1,8 +1,9 @@
-//! Makes a random compute shader from a seed.
+//! Makes a random compute or vertex shader from a seed.
 //!
 //! Programs end, have no undefined behaviour and no races, and compute only what is exact. Any
 //! statement can be deleted, since all variables are declared and set at the top of a function.
 
+use crate::vulkan::Work;
 use std::fmt;
 
 pub const INVOCATIONS: usize = 4;
@@ -11,21 +12,33 @@ pub const SOURCE_WORDS: usize = 32;
 pub const RESULT_WORDS: usize = INVOCATIONS * 20 + 4;
 
 /// The invocations form one workgroup, or one each, which the driver compiles much faster.
-const TOGETHER: &str = "#define SIZE 4\n#define ID gl_LocalInvocationIndex\n#define NEXT (3u - ID)";
-const APART: &str = "#define SIZE 1\n#define ID gl_WorkGroupID.x\n#define NEXT ID";
+const TOGETHER: &str = "layout(local_size_x = 4) in;
+#define ID gl_LocalInvocationIndex
+#define NEXT (3u - ID)";
+const APART: &str = "layout(local_size_x = 1) in;
+#define ID gl_WorkGroupID.x
+#define NEXT ID";
+/// In a vertex shader, what a workgroup would share is private.
+const VERTEX: &str = "invariant gl_Position;
+#define ID uint(gl_VertexIndex)
+#define NEXT ID
+#define gl_LocalInvocationIndex 0u
+#define shared
+#define barrier() gl_Position = vec4(q), gl_PointSize = 1.0
+#define atomicXor(place, value) (place ^= value)
+#define atomicExchange(place, value) (place += value)";
 
-pub fn workgroups(seed: u64) -> u32 {
-    if seed.is_multiple_of(5) {
-        1
-    } else {
-        INVOCATIONS as u32
+pub fn work(seed: u64) -> Work {
+    match seed % 10 {
+        0 | 5 => Work::Workgroups(1),
+        7 => Work::Vertices(INVOCATIONS as u32),
+        _ => Work::Workgroups(INVOCATIONS as u32),
     }
 }
 
+const EXTENSIONS: &str = "#extension GL_EXT_control_flow_attributes : require
+#extension GL_ARB_gpu_shader_int64 : require";
 const PRELUDE: &str = "
-#extension GL_EXT_control_flow_attributes : require
-#extension GL_ARB_gpu_shader_int64 : require
-layout(local_size_x = SIZE) in;
 layout(constant_id = 0) const uint K = 3;
 layout(constant_id = 1) const bool B = false;
 struct Slot { uvec4 v[3]; uint s[8]; };
@@ -127,13 +140,13 @@ impl Program {
             .map(|index| generator.function(index))
             .collect();
         functions.push(generator.main(functions.len()));
-        let layout = if workgroups(seed) == 1 {
-            TOGETHER
-        } else {
-            APART
+        let (stage, layout) = match work(seed) {
+            Work::Workgroups(1) => ("compute", TOGETHER),
+            Work::Workgroups(_) => ("compute", APART),
+            Work::Vertices(_) => ("vertex", VERTEX),
         };
         Self(block(
-            format!("#version 450\n{layout}{PRELUDE}"),
+            format!("#version 450\n#pragma shader_stage({stage})\n{EXTENSIONS}\n{layout}{PRELUDE}"),
             functions,
             "",
         ))
