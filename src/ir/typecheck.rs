@@ -1,6 +1,6 @@
 //! The typing rules that passes rely on, for lift and the verifier alike.
 
-use super::{Code, Inst, Kind, Op, Scalar, Type, TypeInfo, Value};
+use super::{Code, Effect, Inst, Kind, Op, Scalar, Type, TypeInfo, Value};
 use crate::spv::Defines;
 
 type Checked = Result<(), &'static str>;
@@ -78,6 +78,10 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
                 "the initializer has the wrong type",
             )
         }
+        op if op.effect() == Effect::Atomic => require(
+            inst.ty.is_none() || result.has_lanes(),
+            "the result of an atomic is no number",
+        ),
         _ => check_arithmetic(code, inst),
     }
 }

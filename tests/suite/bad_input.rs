@@ -116,3 +116,11 @@ fn use_of_a_call_that_gives_nothing() {
         %f = OpFunction %void None %type %body = OpLabel OpReturn";
     assert_refused(&with_blocks(blocks), &["not a value", "OpCopyObject"]);
 }
+
+#[test]
+fn atomic_that_gives_no_number() {
+    assert_refused(
+        &with_blocks("%x = OpAtomicIAdd %void %one %one %one %one OpReturn"),
+        &["no number", "OpAtomicIAdd"],
+    );
+}
