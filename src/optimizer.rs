@@ -3,10 +3,10 @@
 use crate::counters::CounterBindings;
 use crate::error::{Error, Result, bail};
 use crate::ir::Target;
+use crate::lift::lift;
 use crate::output::{Output, Warning};
 use crate::pipeline::{self, Level, Printing, Recipe};
 use crate::spv::{Binary, words_from_bytes};
-use crate::{lift::lift, lower::lower};
 
 /// Passes recurse over the tree. This much nesting fits any thread's stack.
 const USUAL_NESTING: usize = 96;
@@ -125,36 +125,15 @@ impl Optimizer {
     }
 
     fn run(&self, binary: &Binary, max_nesting: usize) -> Result<Output> {
-        let (output, has_traded_size) = self.run_recipe(binary, &self.recipe, max_nesting)?;
-        let has_grown = || output.size().instructions > binary.executable_instructions();
-        match self.recipe.fallback() {
-            Some(fallback) if !has_traded_size && has_grown() => {
-                let (smaller, _) = self.run_recipe(binary, &fallback, max_nesting)?;
-                Ok(std::cmp::min_by_key(output, smaller, |output| {
-                    output.size().instructions
-                }))
+        let lift = || {
+            let mut module = lift(binary, max_nesting)?;
+            if self.exact_float {
+                module.globals.target.exact_widths = Target::ALL_WIDTHS;
             }
-            _ => Ok(output),
-        }
-    }
-
-    /// Also says whether a pass has added code on purpose.
-    fn run_recipe(
-        &self,
-        binary: &Binary,
-        recipe: &Recipe,
-        max_nesting: usize,
-    ) -> Result<(Output, bool)> {
-        let mut module = lift(binary, max_nesting)?;
-        if self.exact_float {
-            module.globals.target.exact_widths = Target::ALL_WIDTHS;
-        }
-        let outcome = pipeline::run(&mut module, recipe)?;
-        let functions = module
-            .functions
-            .iter()
-            .filter(|func| func.unstructured)
-            .count();
+            Ok(module)
+        };
+        let attempt = pipeline::best_attempt(lift, binary.executable_instructions(), &self.recipe)?;
+        let (functions, outcome) = (attempt.outcome.unstructured, attempt.outcome);
         let mut warnings =
             Vec::from_iter((functions > 0).then_some(Warning::Unstructured { functions }));
         let mut counter_buffers = Vec::new();
@@ -166,12 +145,11 @@ impl Optimizer {
             );
             counter_buffers = lowered.buffers;
         }
-        let output = Output {
-            words: lower(module)?,
+        Ok(Output {
+            words: attempt.words,
             warnings,
             counter_buffers,
             ir: outcome.ir,
-        };
-        Ok((output, outcome.has_traded_size))
+        })
     }
 }

@@ -109,8 +109,8 @@ impl Path {
         }
     }
 
-    fn is_descriptor_array(&self, code: Code) -> bool {
-        self.class.is_buffer()
+    pub fn is_descriptor_array(&self, code: Code) -> bool {
+        (self.class.is_buffer() || self.class == Class::UNIFORM_CONSTANT)
             && self.class != Class::PHYSICAL_BUFFER
             && code.globals.info(code.pointee(self.root)).kind == Kind::Array
     }

@@ -1,6 +1,7 @@
 //! Who calls whom.
 
-use crate::ir::{Label, Module, Op};
+use crate::ir::{Inst, Label, Module, Value};
+use spirv::Decoration;
 
 /// Functions are named by their index in the module.
 pub struct CallGraph {
@@ -13,7 +14,7 @@ impl CallGraph {
         let mut callees = vec![Vec::new(); module.functions.len()];
         for (func, callees) in module.functions.iter().zip(&mut callees) {
             func.walk(Label::BODY, &mut |_, inst| {
-                if inst.op == Op::FunctionCall {
+                if inst.op.is_call() {
                     callees.extend(module.globals.function_index(inst.args[0]));
                 }
             });
@@ -44,4 +45,51 @@ impl CallGraph {
         }
         (order.len() == count).then_some(order)
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct CallSite {
+    pub caller: usize,
+    pub call: Value,
+}
+
+/// The calls of each function whose signature is free to change, in the order of their callers.
+/// A function has none here if it is known outside the module or is used other than by calls.
+pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
+    let (globals, count) = (&module.globals, module.functions.len());
+    let (mut sites, mut is_fixed) = (vec![Vec::new(); count], vec![false; count]);
+    if count < 2 {
+        return sites;
+    }
+    let mut note = |inst: &Inst, site: Option<CallSite>| {
+        for (position, &arg) in inst.args.iter().enumerate() {
+            match (globals.function_index(arg), site) {
+                (Some(callee), Some(site)) if position == 0 => sites[callee].push(site),
+                (Some(callee), _) => is_fixed[callee] |= globals.debug_number(inst).is_none(),
+                (None, _) => {}
+            }
+        }
+    };
+    module
+        .kept
+        .iter()
+        .chain(&module.epilogue)
+        .for_each(|&global| note(&globals[global], None));
+    for (caller, func) in module.functions.iter().enumerate() {
+        func.walk(Label::BODY, &mut |call, inst| {
+            note(
+                inst,
+                (inst.op.is_call() && func.is_tree()).then_some(CallSite { caller, call }),
+            )
+        });
+    }
+    for (index, func) in module.functions.iter().enumerate() {
+        let is_linked = globals
+            .decoration(func.handle, Decoration::LinkageAttributes)
+            .is_some();
+        if is_fixed[index] || is_linked || !func.is_tree() || module.is_entry_point(func.handle) {
+            sites[index].clear();
+        }
+    }
+    sites
 }

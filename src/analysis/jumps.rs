@@ -45,6 +45,15 @@ impl ConditionalJump {
     }
 }
 
+/// The jumps that end the arms of an if, if both go to its end.
+pub fn rejoining_jumps(func: &Function, value: Value) -> Option<[Value; 2]> {
+    let (Op::If, &[then, otherwise]) = (func[value].op, func.arms(value)) else {
+        return None;
+    };
+    let rejoins = |arm| func.target(arm) == Some(func[value].label);
+    (rejoins(then) && rejoins(otherwise)).then(|| [then, otherwise].map(|arm| func.terminator(arm)))
+}
+
 /// Whether an instruction is or contains a jump to `label`.
 pub fn contains_jump_to(func: &Function, value: Value, label: Label) -> bool {
     let inst = &func[value];

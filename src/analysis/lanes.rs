@@ -17,7 +17,7 @@ impl Lane {
         self.scalar.is_none() && self.vector.is_none()
     }
 
-    fn of_scalar(code: Code, scalar: Value) -> Self {
+    pub fn of_scalar(code: Code, scalar: Value) -> Self {
         let inst = code.inst(scalar);
         let vector = match (inst.op, &inst.args[..]) {
             (Op::Undef, _) => return Self::default(),

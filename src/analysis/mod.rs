@@ -1,9 +1,11 @@
 //! Questions about the IR that several passes ask. None changes anything, and none is cached.
 
 mod alias;
+mod bounds;
 mod call_graph;
 mod components_read;
 mod evaluate;
+mod fingerprint;
 mod float;
 mod jumps;
 mod lanes;
@@ -16,16 +18,20 @@ mod use_counts;
 mod variable_uses;
 
 pub use alias::{Overlap, Path, memory_flags, root_of};
-pub use call_graph::CallGraph;
+pub use bounds::{Bounds, changes_only_the_sign, is_never_negative};
+pub use call_graph::{CallGraph, CallSite, call_sites};
 pub use components_read::components_read;
 pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
+pub use fingerprint::Fingerprint;
 pub use float::{float_from_bits, float_to_bits};
-pub use jumps::{ConditionalJump, contains_jump_out, contains_jump_to, count_jumps};
+pub use jumps::{
+    ConditionalJump, contains_jump_out, contains_jump_to, count_jumps, rejoining_jumps,
+};
 pub use lanes::{Lane, all_lanes, lanes_in, mask_of};
 pub use liveness::Liveness;
 pub use publication::{Memories, published_by};
 pub use size::{extent, own_size};
-pub use speculation::speculation_cost;
+pub use speculation::{is_movable, is_repeatable, speculation_cost};
 pub use trip_count::{TripCount, trip_count};
 pub use use_counts::count_uses;
 pub use variable_uses::{ComplexUseOptions, Use, module_variable_uses, variable_uses};

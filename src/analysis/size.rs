@@ -6,6 +6,7 @@ use crate::ir::{Function, Inst, Label, Op, Value};
 pub struct Extent {
     /// Debug records do not count.
     pub instructions: usize,
+    pub words: usize,
     /// How deep constructs nest.
     pub depth: usize,
 }
@@ -14,9 +15,11 @@ pub fn extent(func: &Function, arm: Label) -> Extent {
     let mut total = Extent::default();
     for &value in &func[arm].insts {
         total.instructions += own_size(func, value);
+        total.words += own_words(func, value);
         for &inner in func.arms(value) {
             let inner = extent(func, inner);
             total.instructions += inner.instructions;
+            total.words += inner.words;
             total.depth = total.depth.max(inner.depth + 1);
         }
     }
@@ -40,5 +43,21 @@ pub fn own_size(func: &Function, value: Value) -> usize {
         // A shuffle, a load and a store at best; an extract, a deref and a store a lane at worst.
         Op::Store if inst.args[2] != Inst::WHOLE => 3 * inst.args[2].number().count_ones() as usize,
         _ => 1,
+    }
+}
+
+fn own_words(func: &Function, value: Value) -> usize {
+    let inst = &func[value];
+    match inst.op {
+        op if op.is_debug() => 0,
+        op if op.is_construct() => {
+            let labels = func.arms(value).iter().chain([&inst.label]);
+            5 + labels
+                .map(|&label| 2 + 7 * func[label].phis.len())
+                .sum::<usize>()
+        }
+        Op::Jump => 1,
+        Op::AccessChain | Op::Store => 1 + 3 * own_size(func, value),
+        op => 3 + inst.args.len() + 2 * usize::from(op.glsl_number().is_some()),
     }
 }

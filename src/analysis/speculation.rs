@@ -3,6 +3,30 @@
 use super::{Path, memory_flags};
 use crate::ir::{Class, Code, Effect, Flags, Inst, Kind, Op, Value};
 
+/// Whether a second instruction with the same operands has the same result.
+#[inline]
+pub fn is_repeatable(code: Code, inst: &Inst) -> bool {
+    let changing = Flags::READ_ONLY | Flags::VOLATILE | Flags::COHERENT;
+    match inst.op.effect() {
+        Effect::Load => memory_flags(code, inst) & changing == Flags::READ_ONLY,
+        effect => effect.is_repeatable(),
+    }
+}
+
+/// Whether an instruction may run earlier, in the company of more invocations, if it runs anyway.
+/// The index of a descriptor may be uniform only among those that take one branch.
+pub fn is_movable(code: Code, inst: &Inst) -> bool {
+    let picks_a_descriptor = |&pointer: &Value| {
+        code.inst(pointer).op == Op::AccessChain && {
+            let path = Path::of(code, pointer);
+            path.is_descriptor_array(code) && path.indices[0].is_local()
+        }
+    };
+    is_repeatable(code, inst)
+        && code.globals.info(inst.ty).kind != Kind::Cooperative
+        && (inst.op == Op::AccessChain || !inst.args.first().is_some_and(picks_a_descriptor))
+}
+
 /// The work that an instruction adds, in simple operations, if it is safe to run anywhere that
 /// its operands are known.
 pub fn speculation_cost(code: Code, value: Value) -> Option<usize> {
@@ -27,6 +51,8 @@ pub fn speculation_cost(code: Code, value: Value) -> Option<usize> {
         | Op::Bitcast
         | Op::FNegate
         | Op::FAbs => Some(0),
+        // The descriptor is read only when the handle is used.
+        Op::Load if is_handle_variable(code, inst.args[0]) => Some(0),
         Op::Load => cannot_fault(code, inst).then_some(1),
         Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => divides_safely().then_some(3),
         op if op.effect() != Effect::Pure => None,
@@ -54,6 +80,15 @@ pub fn speculation_cost(code: Code, value: Value) -> Option<usize> {
         Op::MatrixTimesMatrix | Op::Determinant | Op::MatrixInverse => Some(32),
         _ => Some(1),
     }
+}
+
+fn is_handle_variable(code: Code, pointer: Value) -> bool {
+    let handle = code.inst(code.pointee(pointer)).op;
+    code.globals[pointer].flags & (Flags::READ_ONLY | Flags::VOLATILE) == Flags::READ_ONLY
+        && matches!(
+            handle,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage
+        )
 }
 
 /// Whether a load reads, within bounds, memory that is always there. A descriptor may be unbound.

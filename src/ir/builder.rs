@@ -130,6 +130,30 @@ impl<'a> Builder<'a> {
         });
     }
 
+    /// Puts what `fill` places at the start of the function.
+    pub fn prepend(&mut self, fill: impl FnOnce(&mut Self)) {
+        let insts = std::mem::take(&mut self.func[Label::BODY].insts);
+        self.loc = Value::NONE;
+        self.build(Label::BODY, |b| {
+            fill(b);
+            b.place_all(&insts);
+        });
+    }
+
+    /// Gives the function the type that goes with its parameters and this result.
+    pub fn retype(&mut self, result: Type) {
+        let params = self.func.params.iter().map(|&param| self.func[param].ty);
+        let signature: Args = [result].into_iter().chain(params).collect();
+        let ty = self
+            .globals
+            .intern(Inst::new(Op::TypeFunction, Type::NONE, &signature));
+        let header = &mut self.globals[self.func.handle];
+        if header.ty != result {
+            header.flags = Flags::empty();
+        }
+        (header.ty, header.args[1]) = (result, ty);
+    }
+
     /// Whether the arm under construction has its terminator.
     #[inline]
     pub fn is_terminated(&self) -> bool {

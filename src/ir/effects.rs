@@ -9,7 +9,7 @@ pub enum Effect {
     Pure,
     /// Depends on its operands alone, but is costly, or undefined for some of them.
     Guarded,
-    /// Reads neighbouring invocations. An earlier twin may replace it, but it never moves.
+    /// Reads neighbouring invocations, so it never moves under a branch or past an exit.
     Derivative,
     /// Depends on which invocations are active, so it neither moves nor has twins.
     Subgroup,
@@ -82,7 +82,7 @@ effects! {
         ImageQueryFormat..=ImageQuerySamples, ImageSparseSampleImplicitLod..=ImageSparseDrefGather,
         ConvertUToAccelerationStructureKHR, GroupNonUniformBallotBitExtract,
         CreateTensorLayoutNV..=TensorViewSetStrideNV, TensorViewSetClipNV, TensorLayoutSetBlockSizeNV;
-    Derivative: DPdx..=FwidthCoarse, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
+    Derivative: PureCall, DPdx..=FwidthCoarse, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
         ImageSampleProjImplicitLod, ImageSampleProjDrefImplicitLod, ImageQueryLod,
         ImageSparseSampleImplicitLod, ImageSparseSampleDrefImplicitLod,
         ImageSparseSampleProjImplicitLod, ImageSparseSampleProjDrefImplicitLod,
@@ -113,6 +113,27 @@ impl Op {
     #[inline]
     pub fn effect(self) -> Effect {
         EFFECTS[usize::from(self.0)]
+    }
+
+    /// Whether it works on each lane by itself, given operands with as many lanes as the result.
+    #[inline]
+    pub fn is_lanewise(self) -> bool {
+        const RANGES: [(Op, Op); 11] = [
+            (Op::CopyObject, Op::CopyObject),
+            (Op::ConvertFToU, Op::QuantizeToF16),
+            (Op::Bitcast, Op::VectorTimesScalar),
+            (Op::IsNan, Op::BitCount),
+            (Op::DPdx, Op::FwidthCoarse),
+            (Op::Round, Op::InverseSqrt),
+            (Op::FMin, Op::Fma),
+            (Op::Ldexp, Op::Ldexp),
+            (Op::FindILsb, Op::FindUMsb),
+            (Op::NMin, Op::NClamp),
+            (Op::FmaKHR, Op::FmaKHR),
+        ];
+        RANGES
+            .iter()
+            .any(|(first, last)| (first.0..=last.0).contains(&self.0))
     }
 
     /// Whether the order of the first two operands makes no difference.
@@ -150,29 +171,12 @@ impl Code<'_> {
     /// operands, and on nothing else.
     #[inline]
     pub fn is_lanewise(self, inst: &Inst) -> bool {
-        const RANGES: [(Op, Op); 11] = [
-            (Op::CopyObject, Op::CopyObject),
-            (Op::ConvertFToU, Op::QuantizeToF16),
-            (Op::Bitcast, Op::VectorTimesScalar),
-            (Op::IsNan, Op::BitCount),
-            (Op::DPdx, Op::FwidthCoarse),
-            (Op::Round, Op::InverseSqrt),
-            (Op::FMin, Op::Fma),
-            (Op::Ldexp, Op::Ldexp),
-            (Op::FindILsb, Op::FindUMsb),
-            (Op::NMin, Op::NClamp),
-            (Op::FmaKHR, Op::FmaKHR),
-        ];
         let result = self.globals.info(inst.ty);
         let has_same_lanes = |&arg: &Value| {
             let info = self.info(arg);
             info.has_lanes() && (info.len == result.len || info.len == 1 && inst.op != Op::Bitcast)
         };
-        result.kind == Kind::Vector
-            && RANGES
-                .iter()
-                .any(|(first, last)| (first.0..=last.0).contains(&inst.op.0))
-            && inst.args.iter().all(has_same_lanes)
+        result.kind == Kind::Vector && inst.op.is_lanewise() && inst.args.iter().all(has_same_lanes)
     }
 
     /// The opcode's effect, refined by the operands.

@@ -58,6 +58,13 @@ impl Function {
         !self.unstructured && !self[Label::BODY].insts.is_empty()
     }
 
+    pub fn has_constructs(&self) -> bool {
+        self[Label::BODY]
+            .insts
+            .iter()
+            .any(|&value| self[value].op.is_construct())
+    }
+
     /// The size of the arena, deleted instructions included.
     pub fn value_count(&self) -> usize {
         self.insts.len()

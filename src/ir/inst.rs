@@ -94,11 +94,17 @@ ir_opcodes! {
     Location = 9;
     /// A global that has been referred to, but not yet defined.
     Forward = 10;
+    /// A `FunctionCall` that has no effect, and whose result depends on its arguments alone.
+    PureCall = 11;
 }
 
 impl Op {
     pub fn is_construct(self) -> bool {
         matches!(self, Op::If | Op::Loop | Op::Scope | Op::Switch)
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::FunctionCall | Op::PureCall)
     }
 
     pub fn is_debug(self) -> bool {

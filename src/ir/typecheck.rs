@@ -56,7 +56,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
             )
         }
         Op::Switch => require(is_index(code.info(args[0])), "the selector is no integer"),
-        Op::FunctionCall => check_call(code, inst),
+        Op::FunctionCall | Op::PureCall => check_call(code, inst),
         Op::Return | Op::ReturnValue => {
             let expected = code.ty(code.func.handle);
             let fits = match args.first() {
@@ -78,10 +78,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
                 "the initializer has the wrong type",
             )
         }
-        op if op.effect() == Effect::Atomic => require(
-            inst.ty.is_none() || result.has_lanes(),
-            "the result of an atomic is no number",
-        ),
+        op if op.effect() == Effect::Atomic => check_atomic(code, inst),
         _ => check_arithmetic(code, inst),
     }
 }
@@ -98,6 +95,19 @@ fn check_access(code: Code, pointer: Value, ty: Type) -> Checked {
         pointer.element.is_none() || pointer.element == ty,
         "the pointer is to another type",
     )
+}
+
+fn check_atomic(code: Code, inst: &Inst) -> Checked {
+    let pointee = code.pointee(inst.args[0]);
+    let is_number = |ty: Type| ty.is_none() || code.globals.info(ty).has_lanes();
+    require(
+        is_number(inst.ty) && is_number(pointee),
+        "the atomic works on no number",
+    )?;
+    match inst.ty.some() {
+        Some(ty) if inst.op != Op::AtomicFlagTestAndSet => check_access(code, inst.args[0], ty),
+        _ => Ok(()),
+    }
 }
 
 fn check_deref(code: Code, inst: &Inst) -> Checked {
@@ -310,6 +320,7 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
         }
         (_, Some(Shape::Floats)) => operands
             .clone()
+            .chain([result])
             .all(|info| info.scalar == Scalar::Float && info.width == result.width),
     };
     // Cooperative matrices and unusual floats have rules of their own, and no pass computes with them.

@@ -201,8 +201,51 @@ impl Globals {
         }
     }
 
+    /// Whether two types are the same but for their layout.
+    pub fn match_logically(&self, a: Type, b: Type) -> bool {
+        let (x, y) = (self.info(a), self.info(b));
+        match x.kind {
+            _ if a == b => true,
+            _ if (x.kind, x.len) != (y.kind, y.len) => false,
+            Kind::Array => self.match_logically(x.element, y.element),
+            Kind::Struct => {
+                (self[a].args.iter().zip(&self[b].args)).all(|(&a, &b)| self.match_logically(a, b))
+            }
+            _ => false,
+        }
+    }
+
+    /// Cuts a struct down to the members that stay, with their names and decorations.
+    pub fn retain_members(&mut self, ty: Type, stays: &[bool]) {
+        let position = |member: u32| {
+            stays[..member as usize]
+                .iter()
+                .filter(|&&stays| stays)
+                .count() as u32
+        };
+        let mut annotations = self.annotations(self[ty].decorations).to_vec();
+        annotations.retain(|annotation| {
+            annotation
+                .member()
+                .is_none_or(|member| stays[member as usize])
+        });
+        for annotation in &mut annotations {
+            if let Some(member) = annotation.member() {
+                annotation.args[0] = Value::literal(position(member));
+            }
+        }
+        self[ty].decorations = self.intern_decorations(&annotations);
+        let mut stays = stays.iter();
+        self[ty].args.retain(|_| stays.next() == Some(&true));
+        self.set_data(ty, Data::Type(self.describe_struct(&self[ty])));
+    }
+
     fn make_type(&mut self, op: Op, args: &[Value]) -> Type {
         self.intern(Inst::new(op, Type::NONE, args))
+    }
+
+    pub fn void_type(&mut self) -> Type {
+        self.make_type(Op::TypeVoid, &[])
     }
 
     pub fn bool_type(&mut self) -> Type {

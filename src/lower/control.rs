@@ -47,7 +47,7 @@ impl Control {
 impl FunctionWriter<'_> {
     pub fn arm(&mut self, arm: Label) {
         let func = self.func;
-        let insts = &func[arm].insts;
+        let (insts, splats) = (&func[arm].insts, self.splats.len());
         for (index, &value) in insts.iter().enumerate() {
             let inst = &func[value];
             match inst.op {
@@ -83,6 +83,7 @@ impl FunctionWriter<'_> {
                 }
             }
         }
+        self.splats.truncate(splats);
         // A debug record may still mention these, but no longer write them.
         insts.iter().for_each(|&value| self.ids[value] = 0);
     }

@@ -2,9 +2,12 @@
 
 use super::control::Control;
 use super::writer::{Words, Writer};
-use crate::ir::{Code, Flags, Function, Globals, Inst, Kind, Label, Op, Value, ValueMap};
+use crate::ir::{Code, Flags, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
 use crate::spv::{Section, Version};
 use smallvec::SmallVec;
+
+/// How many vectors of conditions are kept for reuse.
+const SPLAT_WINDOW: usize = 32;
 
 pub struct FunctionWriter<'a> {
     pub writer: &'a mut Writer,
@@ -22,6 +25,8 @@ pub struct FunctionWriter<'a> {
     initializers: ValueMap<Value>,
     /// The sampled images written in the current block.
     sampled_images: Vec<Value>,
+    /// The vectors of one condition that are in scope: each condition and type, with the id.
+    pub splats: Vec<((Value, Type), u32)>,
 }
 
 pub fn write_function(
@@ -42,6 +47,7 @@ pub fn write_function(
         used: ValueMap::with_len(func.value_count()),
         initializers: ValueMap::default(),
         sampled_images: Vec::new(),
+        splats: Vec::new(),
     };
     this.set_line(this.globals[func.handle].loc);
     let id = this.writer.global_id(func.handle);
@@ -221,11 +227,21 @@ impl FunctionWriter<'_> {
         if chain.flags.contains(Flags::IN_BOUNDS) {
             chain.op = Op::InBoundsAccessChain;
         }
-        chain.args = [base]
+        let indices = indices
             .into_iter()
-            .chain(indices.into_iter().rev())
-            .collect();
+            .rev()
+            .map(|index| self.shared_index(index));
+        chain.args = [base].into_iter().chain(indices).collect();
         self.write(value, &chain);
+    }
+
+    /// An index may have either signedness, so one constant serves for each number.
+    fn shared_index(&mut self, index: Value) -> Value {
+        let is_word = self.code().info(index).width == 32;
+        match self.globals.index(index).filter(|_| is_word) {
+            Some(number) => *self.writer.indices.entry(number).or_insert(index),
+            None => index,
+        }
     }
 
     /// Before SPIR-V 1.4, a choice between vectors takes a vector of conditions.
@@ -238,14 +254,25 @@ impl FunctionWriter<'_> {
             return self.write(value, inst);
         }
         let ty = self.globals.vector_type(condition, result.len);
-        let lanes: SmallVec<[_; 4]> = smallvec::smallvec![inst.args[0]; result.len as usize];
-        let (conditions, id) = (self.writer.fresh_id(), self.writer.fresh_id());
-        self.write_as(conditions, &Inst::new(Op::CompositeConstruct, ty, &lanes));
+        let (conditions, id) = (self.splat(inst.args[0], ty), self.writer.fresh_id());
         let mut words = self.writer.result(inst, id);
         words.extend([conditions, self.id(inst.args[1]), self.id(inst.args[2])]);
         self.out.push(Op::Select, &words);
         self.writer.annotate(self.globals, inst, id);
         self.ids[value] = id;
+    }
+
+    fn splat(&mut self, scalar: Value, ty: Type) -> u32 {
+        let mut recent = self.splats.iter().rev().take(SPLAT_WINDOW);
+        if let Some(&(_, id)) = recent.find(|(key, _)| *key == (scalar, ty)) {
+            return id;
+        }
+        let lanes: SmallVec<[_; 4]> =
+            smallvec::smallvec![scalar; self.globals.info(ty).len as usize];
+        let id = self.writer.fresh_id();
+        self.write_as(id, &Inst::new(Op::CompositeConstruct, ty, &lanes));
+        self.splats.push(((scalar, ty), id));
+        id
     }
 
     #[inline]
@@ -267,6 +294,8 @@ impl FunctionWriter<'_> {
             op = Op::ExtInst;
         } else if op.is_debug() {
             op = Op::ExtInst;
+        } else if op.is_call() {
+            op = Op::FunctionCall;
         }
         if op == Op::Store {
             self.operands(&inst.args[..2], &mut words);

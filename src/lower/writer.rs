@@ -2,6 +2,7 @@
 
 use crate::ir::{Data, Flags, Globals, Inst, Op, Scalar, Value, ValueMap};
 use crate::spv::Section;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Decoration;
 
@@ -14,6 +15,8 @@ pub struct Writer {
     pub global_ids: ValueMap<u32>,
     /// Globals that have an id, but whose own operands have not been looked at.
     pub unvisited: Vec<Value>,
+    /// The constant that stands for each number in access chains.
+    pub indices: FxHashMap<u32, Value>,
     pub names: Section,
     pub decorations: Section,
 }

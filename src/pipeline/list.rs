@@ -3,12 +3,12 @@
 use crate::error::{Result, bail};
 use crate::ir::{Builder, Module};
 use crate::passes::Options;
-use crate::passes::control_flow::{if_to_select, opt_if, scopes, unroll};
+use crate::passes::control_flow::*;
 use crate::passes::lowering::{masked_stores, wide_phis};
-use crate::passes::memory::{combine_stores, copy_propagation, dead_writes, narrow_loads};
-use crate::passes::module::remove_unused;
-use crate::passes::values::{dead_code, mark_exact, shrink_vectors, simplify};
-use crate::passes::variables::{localize, remove_unread, shrink, split, to_ssa};
+use crate::passes::memory::*;
+use crate::passes::module::*;
+use crate::passes::values::*;
+use crate::passes::variables::*;
 use Run::{Function, Inline, Whole};
 
 /// An optimization pass. Names stay valid in later versions; what a pass achieves may grow.
@@ -44,6 +44,11 @@ pub(super) const REMOVE_UNUSED: Pass = pass(
 );
 pub(super) const INLINE: Pass =
     pass("inline", Inline, "Inlines calls, within a budget").trading_size();
+pub(super) const PASS_BY_VALUE: Pass = pass(
+    "pass-by-value",
+    Whole(pass_by_value::run),
+    "Passes values in place of pointers to local variables",
+);
 pub(super) const LOCALIZE: Pass = pass(
     "localize",
     Whole(localize::run),
@@ -76,13 +81,20 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     COPY_PROPAGATION,
     pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread"),
     DEAD_CODE,
+    pass("forward-arrays", Function(forward_arrays::run), "Reads unchanging arrays from their source or an initializer"),
     pass("unroll", Function(unroll::run), "Unrolls loops where that shrinks the code"),
     pass("unroll-hinted", Function(unroll::run_on_hinted), "Unrolls `Unroll` loops where that frees an array").trading_size(),
     pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
+    pass("twin-constructs", Function(twin_constructs::run), "Reuses the results of an identical if, loop or switch"),
+    pass("hoist", Function(hoist::run), "Computes once what several branches compute"),
     pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
+    pass("join-conditions", Function(join_conditions::run), "Joins nested ifs"),
+    pass("factor", Function(factor::run), "Does after a choice what both of its sides do"),
     pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector"),
     pass("shrink-vectors", Function(shrink_vectors::run), "Drops unread and repeated lanes"),
     pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used"),
+    pass("vectorize", Function(vectorize::run), "Does parallel scalar operations as one"),
+    pass("loop-invariants", Function(loop_invariants::run), "Computes before a loop what no trip changes"),
 ];
 
 /// These run once the functions have settled.
@@ -92,6 +104,17 @@ pub(super) const LATE_PASSES: &[Pass] = &[
     pass("split-globals", Whole(split::run_on_globals), "Splits Private and Workgroup structs and arrays"),
     pass("shrink-variables", Whole(shrink::run), "Drops the components and elements of arrays that are not read"),
     pass("remove-unread", Whole(remove_unread::run), "Removes Private and Workgroup variables that are never read"),
+    pass("infer-read-only", Whole(infer_read_only::run), "Finds the buffers that cannot change"),
+    pass("arguments", Whole(arguments::run), "Drops constant and unused arguments and results"),
+    pass("pure-calls", Whole(pure_calls::run), "Finds the calls that can be reused or removed"),
+    pass("merge-functions", Whole(merge_functions::run), "Keeps one of several identical functions"),
+];
+
+/// These end `-Os`.
+#[rustfmt::skip]
+pub(super) const SIZE_PASSES: &[Pass] = &[
+    pass("remove-members", Whole(remove_members::run), "Removes the unused members of blocks"),
+    pass("trim-capabilities", Whole(trim_capabilities::run), "Removes unused capabilities and extensions"),
 ];
 
 // These are no optimizations, so they cannot be chosen or skipped by name.
@@ -111,10 +134,11 @@ impl Pass {
 
     /// All passes, in the order that they first run.
     pub fn all() -> impl Iterator<Item = &'static Pass> {
-        [&REMOVE_UNUSED, &INLINE, &LOCALIZE]
+        [&REMOVE_UNUSED, &PASS_BY_VALUE, &INLINE, &LOCALIZE]
             .into_iter()
             .chain(FUNCTION_PASSES)
             .chain(LATE_PASSES)
+            .chain(SIZE_PASSES)
     }
 
     /// The name that options take.

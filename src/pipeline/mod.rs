@@ -1,7 +1,9 @@
 //! Runs the passes: their order, their repetition, and the checks between them.
 
+mod attempts;
 mod list;
 
+pub use attempts::best_attempt;
 pub use list::Pass;
 
 use crate::counters::CounterBindings;
@@ -78,14 +80,12 @@ impl Recipe {
             .map_or(self.passes.is_none(), |level| level != Level::None)
     }
 
-    /// What to run instead if the level's estimates have erred and the code has grown: only the
-    /// removal of what is unused. There is none if the user has asked for particular changes.
-    pub fn fallback(&self) -> Option<Self> {
-        (self.optimizes() && self.passes.is_none() && !self.lowers()).then(|| Self {
-            level: None,
-            passes: Some(vec![REMOVE_UNUSED.name().into()]),
-            ..self.clone()
-        })
+    fn last_passes(&self) -> &'static [Pass] {
+        if self.level == Some(Level::Size) {
+            SIZE_PASSES
+        } else {
+            &[]
+        }
     }
 
     /// Whether something is to be replaced that the user's driver cannot take.
@@ -111,10 +111,12 @@ pub struct Outcome {
     pub ir: String,
     pub counters: Option<Lowered>,
     /// Whether a pass has added code on purpose.
-    pub has_traded_size: bool,
+    has_traded_size: bool,
+    /// How many functions are carried as they came.
+    pub unstructured: usize,
 }
 
-pub fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
+fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
     let mut pipeline = Pipeline {
         recipe,
         options: recipe.options(),
@@ -133,6 +135,11 @@ pub fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
         pipeline.run(module, Pass::named(name)?);
     }
     pipeline.finish(module);
+    pipeline.outcome.unstructured = module
+        .functions
+        .iter()
+        .filter(|func| func.unstructured)
+        .count();
     Ok(pipeline.outcome)
 }
 
@@ -145,13 +152,15 @@ struct Pipeline<'a> {
 impl Pipeline<'_> {
     fn optimize(&mut self, module: &mut Module) {
         self.run(module, &REMOVE_UNUSED);
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
+            // `-O` is about to inline nearly all calls, while `-Os` has to know what each costs.
+            let mut repeats =
+                (round > 0 || self.options.for_size) && self.run(module, &PASS_BY_VALUE);
             if self.run_on(module, &INLINE, None, true) {
                 self.run(module, &REMOVE_UNUSED);
             }
             self.run(module, &LOCALIZE);
             // A function that has shrunk, or lost a caller, may be worth inlining now.
-            let mut repeats = false;
             for function in module.trees() {
                 repeats |= self.settle(module, function) && module.functions.len() > 1;
             }
@@ -162,6 +171,9 @@ impl Pipeline<'_> {
             if !repeats {
                 break;
             }
+        }
+        for pass in self.recipe.last_passes() {
+            self.run(module, pass);
         }
     }
 
@@ -230,7 +242,7 @@ impl Pipeline<'_> {
                 prepare_callees && self.settle(module, index)
             }),
         };
-        self.outcome.has_traded_size |= changed && pass.trades_size && !options.for_size;
+        self.outcome.has_traded_size |= changed && pass.trades_size;
         self.observe(module, pass.name(), function, changed);
         changed
     }

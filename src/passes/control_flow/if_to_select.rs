@@ -5,7 +5,6 @@
 use crate::analysis::speculation_cost;
 use crate::ir::{Builder, Code, Inst, Label, Op, Value};
 use crate::passes::Options;
-use crate::spv::Version;
 use spirv::SelectionControl;
 
 /// The most work, in simple operations, that is done for nothing in place of a branch.
@@ -40,18 +39,24 @@ fn should_flatten(code: Code, construct: Value) -> bool {
                 rest.inspect(|&rest| budget = rest).is_some()
             })
     };
-    // naga rejects a select of aggregates even where SPIR-V allows it.
-    let is_selectable = |&phi: &Value| code.info(phi).has_lanes() && code.info(phi).is_plain_data();
     let phis = &func[inst.label].phis;
-    let needs_splat =
-        |phi: &&Value| code.info(**phi).len > 1 && code.globals.target.version < Version::V1_4;
-    !control.contains(SelectionControl::DONT_FLATTEN)
-        && phis.iter().all(is_selectable)
-        && phis.iter().filter(needs_splat).count() <= 5
+    !forbids_flattening(inst)
+        && phis.iter().all(|&phi| is_selectable(code, phi))
         && func.arms(construct).iter().all(is_cheap)
 }
 
-fn flatten(b: &mut Builder, construct: Value) {
+pub(super) fn forbids_flattening(construct: &Inst) -> bool {
+    SelectionControl::from_bits_retain(construct.args[1].number())
+        .contains(SelectionControl::DONT_FLATTEN)
+}
+
+/// naga rejects a select of aggregates even where SPIR-V allows it.
+pub(super) fn is_selectable(code: Code, phi: Value) -> bool {
+    code.info(phi).has_lanes() && code.info(phi).is_plain_data()
+}
+
+/// Places both arms of an if, and a select for each phi whose operands differ.
+pub(super) fn flatten(b: &mut Builder, construct: Value) {
     let (exit, condition) = (b.func[construct].label, b.func[construct].args[0]);
     let [then, otherwise] = [0, 1].map(|side| {
         let arm = b.func[exit].arms[side];
@@ -71,6 +76,10 @@ fn flatten(b: &mut Builder, construct: Value) {
             b.func[then].args[index],
             b.func[otherwise].args[index],
         ];
+        if args[1] == args[2] {
+            b.replace(phi, args[1]);
+            continue;
+        }
         let Inst {
             ty, flags, name, ..
         } = b.func[phi];

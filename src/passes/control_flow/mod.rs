@@ -1,6 +1,8 @@
 //! Passes that reshape the tree.
 
 pub mod if_to_select;
+pub mod join_conditions;
 pub mod opt_if;
 pub mod scopes;
+pub mod twin_constructs;
 pub mod unroll;

@@ -3,6 +3,7 @@
 pub mod combine_stores;
 pub mod copy_propagation;
 pub mod dead_writes;
+pub mod infer_read_only;
 pub mod narrow_loads;
 
 /// How many accesses a pass keeps in mind, which keeps it linear.

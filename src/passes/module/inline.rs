@@ -3,11 +3,9 @@
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{CallGraph, Use, extent};
+use crate::analysis::{CallGraph, extent};
 use crate::error::{Result, bail};
-use crate::ir::{
-    Builder, Class, Cloner, Code, Flags, Function, Inst, Kind, Label, Module, Op, Value,
-};
+use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -18,7 +16,9 @@ const MAX_CALLEE: usize = 8_192;
 const MAX_CALLER: usize = 100_000;
 
 /// A switch with one case: its merge, branch, labels and phi.
-const SCOPE_SIZE: usize = 5;
+const SCOPE_WORDS: usize = 16;
+/// The start and end of a function, its first label and its type.
+const HEADER_WORDS: usize = 10;
 
 /// `optimize` gets each function that will be copied more than once, before it is.
 pub fn run(
@@ -106,8 +106,8 @@ struct Summary {
     /// The size with all calls inlined, at any depth.
     expanded_size: usize,
     /// With the instructions that start and end a function.
-    definition_size: usize,
-    /// How much larger a copy is expected to be than the call.
+    definition_words: usize,
+    /// How many more words a copy is expected to have than the call.
     growth_per_call: isize,
     depth: usize,
     returns_early: bool,
@@ -137,7 +137,7 @@ impl Summary {
                         .iter()
                         .any(|&arg| code.inst(arg).op == Op::Function)
                 }
-                (Op::FunctionCall, Some(&callee)) => {
+                (Op::FunctionCall | Op::PureCall, Some(&callee)) => {
                     let callee = code
                         .globals
                         .function_index(callee)
@@ -148,28 +148,20 @@ impl Summary {
             },
         );
         let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
-        // A parameter's own decorations would be lost, and a kernel's may ask for a copy.
-        let is_plain = |&param: &Value| {
-            let mut annotations = code.globals.annotations(func[param].decorations).iter();
-            !func[param].flags.contains(Flags::VOLATILE)
-                && annotations
-                    .all(|annotation| annotation.parameters(Decoration::FuncParamAttr).is_none())
-        };
         let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
             && !names_function
-            && func.params.iter().all(is_plain)
+            && func
+                .params
+                .iter()
+                .all(|&param| code.is_plain_parameter(param))
             && (!returns_early || code.info(func.handle).is_plain_data());
         // The call and the last return go. Other returns need a construct to leave.
-        let copy = extent.instructions + if returns_early { SCOPE_SIZE } else { 0 };
-        let saved = 2 + if callers > 1 {
-            saved_by_promotion(code)
-        } else {
-            0
-        };
+        let copy = extent.words + if returns_early { SCOPE_WORDS } else { 0 };
+        let call = 8 + func.params.len();
         Self {
             callers,
-            definition_size: extent.instructions + 3 + func.params.len(),
-            growth_per_call: copy as isize - saved as isize,
+            definition_words: extent.words + HEADER_WORDS + 4 * func.params.len(),
+            growth_per_call: copy as isize - call as isize,
             size: extent.instructions,
             expanded_size,
             depth: extent.depth,
@@ -181,27 +173,8 @@ impl Summary {
     fn is_worth_copying(&self, for_size: bool) -> bool {
         self.expanded_size <= MAX_CALLEE
             && (!for_size
-                || self.growth_per_call * self.callers as isize <= self.definition_size as isize)
+                || self.growth_per_call * self.callers as isize <= self.definition_words as isize)
     }
-}
-
-/// What inlining saves on the parameters that only serve to load and store a caller's variable:
-/// those accesses, and the variable with its store.
-fn saved_by_promotion(code: Code) -> usize {
-    let mut accesses: FxHashMap<Value, Option<usize>> = FxHashMap::default();
-    code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        for (index, &arg) in inst.args.iter().enumerate().filter(|_| !inst.op.is_debug()) {
-            if code.inst(arg).op == Op::FunctionParameter && code.info(arg).class == Class::FUNCTION
-            {
-                let count = accesses.entry(arg).or_insert(Some(0));
-                let is_lane = inst.op == Op::AccessChain && code.globals.is_constant(inst.args[1]);
-                *count = count
-                    .filter(|_| is_lane || matches!(Use::of(inst, index), Use::Load | Use::Store))
-                    .map(|count| count + 1);
-            }
-        }
-    });
-    accesses.values().flatten().map(|count| count + 2).sum()
 }
 
 fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[Summary]) -> bool {
@@ -257,7 +230,7 @@ impl Inliner<'_> {
             b.func[value].loc = b.loc;
         }
         match (b.func[value].op, site.exit) {
-            (Op::FunctionCall, _) => self.call(b, value, depth),
+            (Op::FunctionCall | Op::PureCall, _) => self.call(b, value, depth),
             (Op::Return | Op::ReturnValue, Some(exit)) => {
                 (b.func[value].op, b.func[value].label) = (Op::Jump, exit);
                 b.place(value);

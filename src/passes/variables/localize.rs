@@ -70,13 +70,10 @@ fn localize(b: &mut Builder, users: &ValueMap<Users>) -> bool {
             b.func[value].ty = b.globals.pointer_type(class, own.element);
         }
     });
-    let insts = std::mem::take(&mut b.func[Label::BODY].insts);
-    b.loc = Value::NONE;
-    b.build(Label::BODY, |b| {
+    b.prepend(|b| {
         for (local, initializer) in initializers {
             b.store(local, initializer);
         }
-        b.place_all(&insts);
     });
     b.func.variables.len() > before
 }

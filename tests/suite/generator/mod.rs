@@ -31,7 +31,7 @@ fn variants(
 ) -> Result<Vec<(String, Vec<u32>)>, String> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let all: Vec<_> = Pass::all().map(Pass::name).collect();
-    let order: Vec<_> = (0..rng.usize(4..60))
+    let order: Vec<_> = (0..rng.usize(4..100))
         .map(|_| all[rng.usize(..all.len())])
         .collect();
     let run = |optimizer: Optimizer, words: &[u32]| {
@@ -43,10 +43,15 @@ fn variants(
     let dumps: Vec<_> = changes(shuffled.ir())
         .take_while(|(name, _)| !name.starts_with("lower-"))
         .collect();
-    // Unused types and the marks of exactness do not show in the text.
-    let is_idle = |pair: &&[(&str, &str)]| {
-        pair[0].1 == pair[1].1 && !["remove-unused", "mark-exact"].contains(&pair[1].0)
-    };
+    // Types, capabilities and the wait for marks of exactness do not show in the text.
+    let invisible = [
+        "remove-unused",
+        "remove-members",
+        "trim-capabilities",
+        "mark-exact",
+    ];
+    let is_idle =
+        |pair: &&[(&str, &str)]| pair[0].1 == pair[1].1 && !invisible.contains(&pair[1].0);
     if let Some(pair) = dumps.windows(2).find(is_idle) {
         return Err(format!(
             "{} claims a change that it has not made",
@@ -61,11 +66,24 @@ fn variants(
 
     let mut outputs = vec![("-O0".into(), run(at(Level::None), input)?.into_words())];
     for (name, level) in [("-O", Level::Speed), ("-Os", Level::Size)] {
-        let output = run(at(level), input)?;
+        // Printing is slow, and only serves to see which passes fire.
+        let is_covered = all.iter().all(|&name| fired.contains(name));
+        let output = run(
+            if is_covered {
+                at(level)
+            } else {
+                at(level).print_ir(None)
+            },
+            input,
+        )?;
+        fired.extend(changes(output.ir()).map(|(name, _)| name.to_string()));
         if run(at(level), output.words())?.size().instructions > output.size().instructions {
             return Err(format!("a second {name} makes the output larger"));
         }
         outputs.push((name.into(), output.into_words()));
+    }
+    if outputs[2].1.len() > outputs[1].1.len() {
+        return Err("-Os gives a larger file than -O".into());
     }
     // Half of the shuffled outputs serve as inputs that already have phis.
     let passes = format!("--passes {}", effective.join(","));
@@ -97,7 +115,7 @@ fn execute(module: &[u32], seed: u64) -> Vec<u32> {
         module,
         program::work(seed),
         &mut buffers,
-        &[0, 1, 1],
+        &[0, 1, 1, 0],
         &[seed as u32 % 4, seed as u32 / 4 % 2],
     );
     let [_, result] = buffers;

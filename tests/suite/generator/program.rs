@@ -43,6 +43,7 @@ layout(constant_id = 0) const uint K = 3;
 layout(constant_id = 1) const bool B = false;
 struct Slot { uvec4 v[3]; uint s[8]; };
 layout(std430, binding = 0) readonly buffer Source { uvec4 v[8]; } src;
+layout(std430, binding = 3) readonly restrict buffer Table { uint spare, a, b, c, row[4], last; } table;
 layout(std430, binding = 1) buffer Result { Slot slots[4]; uint total; } dst;
 layout(std430, binding = 2) buffer Alias { Slot slots[4]; } alias;
 struct S { uint a; uvec4 v; uint r[2]; };
@@ -51,6 +52,10 @@ shared Tile tile;
 shared uvec4 lanes[4];
 uint g = 5u;
 uvec4 h[2] = uvec4[](uvec4(1, 2, 3, 4), uvec4(9));
+const uint DIGITS[4] = uint[](3u, 1u, 4u, 1u);
+uint pick(uint a, uint b) { for (uint i = 0u; i < (a & 3u); i++) b = b * 5u + i; return b ^ (b >> 7) ^ (b >> 11); }
+uint twin(uint a, uint b) { for (uint i = 0u; i < (a & 3u); i++) b = b * 5u + i; return b ^ (b >> 7) ^ (b >> 11); }
+void step_on(inout uint a, uint b) { if (b > 3u) return; a = pick(b, a) + table.b; }
 #define OWN dst.slots[ID]
 #define TWIN alias.slots[ID]
 #define CELL tile.cells[ID]
@@ -135,6 +140,7 @@ impl Program {
             fuel: 0,
             theme: 0,
             condition: "B".into(),
+            expression: "K".into(),
         };
         let mut functions: Vec<_> = (0..generator.rng.usize(1..4))
             .map(|index| generator.function(index))
@@ -179,6 +185,8 @@ struct Generator {
     theme: usize,
     /// The last condition, to be used again.
     condition: String,
+    /// Likewise an expression.
+    expression: String,
 }
 
 impl Generator {
@@ -260,9 +268,24 @@ impl Generator {
             } else {
                 "K".into()
             };
-            return self.expand(&["$U", "$U", "$U", "$k", "src.v[$8].$c", &counter], 0);
+            return self.expand(
+                &[
+                    "$U",
+                    "$U",
+                    "$U",
+                    "$k",
+                    "src.v[$8].$c",
+                    &counter,
+                    "table.row[$4]",
+                    "DIGITS[$4]",
+                ],
+                0,
+            );
         }
-        self.expand(
+        if self.rng.u8(..6) == 0 {
+            return self.expression.clone();
+        }
+        self.expression = self.expand(
             &[
                 "($u + $u)",
                 "($u - $u)",
@@ -295,9 +318,19 @@ impl Generator {
                 "bitfieldExtract($u, 3, 7)",
                 "uint((l * (x ^ $u)) >> 29)",
                 "uint(float($u & 255u) * 3.0 + 1.0)",
+                "uint(float(v.x & 7u) * float(w.x & 7u) + float(v.y & 7u) * float(w.$c & 7u))",
+                "uint(int($u) * int($u))",
+                "($u / 3u / 5u)",
+                "(($u & $k) % 8u)",
+                "($b ? x + $u : x + $u)",
+                "($b ? ($b ? $u : y) : y)",
+                "(($b ? $k : 5u) + $k)",
+                "pick($u, table.a)",
+                "(pick(x, y) - twin(x, $U))",
             ],
             depth,
-        )
+        );
+        self.expression.clone()
     }
 
     fn bool(&mut self, depth: usize) -> String {
@@ -321,6 +354,8 @@ impl Generator {
                     "($U > $k || $b)",
                     "($b != $b)",
                     "any(lessThan($v, $v))",
+                    "(v.x < w.x && v.y < w.$c && v.z < $u)",
+                    "(v.x == $k || v.y == $k)",
                     "b",
                 ],
                 depth,
@@ -351,6 +386,8 @@ impl Generator {
                     "uvec4($v.xyz, $u)",
                     "uvec4($v.$s, $v.$s)",
                     "($b ? $v : $v)",
+                    "uvec4(v.x + w.$c, w.$c + v.y, v.z + $u, $u)",
+                    "uvec4(w.x * 3u >> 1, w.y * $k >> 2, w.z * x >> 3, w.w * 5u >> $8)",
                     "$V",
                 ],
                 depth,
@@ -402,6 +439,10 @@ impl Generator {
                     "y = atomicExchange(lanes[ID].$c, $u);",
                     "memoryBarrierBuffer();",
                     "tile.spare[ID] = $u;",
+                    "step_on($U, $u);",
+                    "if ($b) OWN.s[0] = $u; else OWN.s[0] = $u;",
+                    "{ uint row[4] = table.row; x += row[y % 4u]; }",
+                    "[[unroll]] for (uint j = 0u; j < 3u; j++) OWN.s[j] += t[j].$c * ($u >> j);",
                 ],
                 3,
             )),
@@ -459,11 +500,12 @@ impl Generator {
         let outer = (
             std::mem::replace(&mut self.breakable, true),
             self.condition.clone(),
+            self.expression.clone(),
         );
         self.loops += 1;
         let body = self.statements(depth + 1);
         self.loops -= 1;
-        (self.breakable, self.condition) = outer;
+        (self.breakable, self.condition, self.expression) = outer;
         block(head, body, tail)
     }
 
@@ -497,6 +539,7 @@ impl Generator {
             self.rng.usize(..5),
             "b".into(),
         );
+        self.expression = "p".into();
         let locals = "uint x = p, y = src.v[ID].y; bool b = x > y; uint64_t l = 1ul; uvec4 v = src.v[ID], w = uvec4(2), e[3], t[3] = uvec4[](v, w, uvec4(p));";
         let structs = "S s[2] = S[](S(1u, v, uint[](2u, 3u)), S(q, w, uint[](x, y)));";
         let mut body = vec![line(locals).required(), line(structs).required()];

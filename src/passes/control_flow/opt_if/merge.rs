@@ -1,8 +1,8 @@
 //! Joins an if with the one before it, and replaces phis that only repeat its condition.
 
 use super::IfOptions;
-use crate::analysis::{ConditionalJump, speculation_cost};
-use crate::ir::{Args, Builder, Label, Op, Value};
+use crate::analysis::{ConditionalJump, rejoining_jumps, speculation_cost};
+use crate::ir::{Args, Builder, Op, Value};
 
 /// The most work that is done ahead of a break, to join it with the next.
 const MAX_SPECULATED: usize = 3;
@@ -14,15 +14,6 @@ pub fn place_if(b: &mut Builder, construct: Value, options: &IfOptions) -> bool 
     }
     b.place(construct);
     options.optimize_phi_true_false && replace_condition_phis(b, construct)
-}
-
-/// The jumps that end the arms, if both go to the if's end.
-fn rejoining_jumps(b: &Builder, construct: Value) -> Option<[Value; 2]> {
-    let arms = [0, 1].map(|side| b.func.arms(construct)[side]);
-    let rejoins = |&arm: &Label| b.func.target(arm) == Some(b.func[construct].label);
-    arms.iter()
-        .all(rejoins)
-        .then(|| arms.map(|arm| b.func.terminator(arm)))
 }
 
 /// `if c { A } else { B }; if c { C } else { D }` becomes `if c { A; C } else { B; D }`.
@@ -37,7 +28,10 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
     if b.func[first].op != Op::If || b.func[first].args != b.func[second].args {
         return false;
     }
-    let (Some(jumps), Some(_)) = (rejoining_jumps(b, first), rejoining_jumps(b, second)) else {
+    let (Some(jumps), Some(_)) = (
+        rejoining_jumps(b.func, first),
+        rejoining_jumps(b.func, second),
+    ) else {
         return false;
     };
     let [exit, later_exit] = [first, second].map(|construct| b.func[construct].label);
@@ -123,7 +117,7 @@ fn merge_breaks(b: &mut Builder, second: Value) -> bool {
 /// After `if c`, a phi of true and false is `c`, and one of false and true is `!c`.
 fn replace_condition_phis(b: &mut Builder, construct: Value) -> bool {
     let (exit, condition) = (b.func[construct].label, b.func[construct].args[0]);
-    let Some(jumps) = rejoining_jumps(b, construct) else {
+    let Some(jumps) = rejoining_jumps(b.func, construct) else {
         return false;
     };
     let mut changed = false;

@@ -24,11 +24,7 @@ pub struct IfOptions {
 }
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if !b.func[Label::BODY]
-        .insts
-        .iter()
-        .any(|&value| b.func[value].op.is_construct())
-    {
+    if !b.func.has_constructs() {
         return false;
     }
     if known_values::run(b) {

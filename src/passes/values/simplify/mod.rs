@@ -5,18 +5,20 @@ mod branches;
 mod composites;
 mod lanes;
 mod matcher;
-mod numbering;
+mod operands;
 mod phis;
 #[cfg(test)]
 mod rule_tests;
 mod rules;
 
-use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, mask_of, memory_flags};
+use super::numbering::Numbering;
+use crate::analysis::{
+    Lane, Lanes, constant_lanes, evaluate, is_repeatable, lanes_in, mask_of, memory_flags,
+};
 use crate::ir::{
-    Args, Builder, Effect, Flags, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
+    Args, Builder, Effect, Flags, Globals, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
 };
 use crate::passes::Options;
-use numbering::Numbering;
 use smallvec::SmallVec;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -70,15 +72,13 @@ impl Simplifier {
     }
 
     fn visit(&mut self, b: &mut Builder, value: Value) {
+        self.skip_sign_casts(b, value);
         let inst = &b.func[value];
         match inst.op.effect() {
             Effect::Construct => self.construct(b, value),
             Effect::Terminator if inst.op == Op::Jump => self.place_jump(b, value),
             Effect::Store => self.store(b, value),
-            effect
-                if effect.is_repeatable()
-                    || effect == Effect::Load && is_constant_memory(b, inst) =>
-            {
+            _ if is_repeatable(b.code(), inst) => {
                 let simplest = self.simplest(b, value);
                 if simplest != value {
                     b.replace(value, simplest);
@@ -141,7 +141,8 @@ impl Simplifier {
     fn reduce(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let inst = &b.func[value];
         match inst.op {
-            Op::Load | Op::AccessChain => None,
+            Op::AccessChain => None,
+            Op::Load => self.load_from_whole(b, value),
             Op::CopyObject => {
                 let source = inst.args[0];
                 let adds_flag = (inst.flags - b.inst(source).flags).contains(Flags::NON_UNIFORM);
@@ -157,34 +158,31 @@ impl Simplifier {
             Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
                 self.constant_lane_access(b, value)
             }
-            _ => fold(b, value).or_else(|| self.apply_rules(b, value)),
+            _ => fold(b.globals, inst)
+                .or_else(|| self.apply_rules(b, value))
+                .or_else(|| self.fold_into_select(b, value))
+                .or_else(|| self.scale(b, value)),
         }
     }
 }
 
-fn is_constant_memory(b: &Builder, load: &Inst) -> bool {
-    memory_flags(b.code(), load) & (Flags::READ_ONLY | Flags::VOLATILE | Flags::COHERENT)
-        == Flags::READ_ONLY
-}
-
-fn fold(b: &mut Builder, value: Value) -> Option<Value> {
-    let inst = &b.func[value];
+fn fold(globals: &mut Globals, inst: &Inst) -> Option<Value> {
     if !inst.args.iter().all(|arg| arg.is_global()) {
         return None;
     }
     let operands: Option<SmallVec<[Lanes; 3]>> = inst
         .args
         .iter()
-        .map(|&arg| constant_lanes(b.globals, arg))
+        .map(|&arg| constant_lanes(globals, arg))
         .collect();
-    let lanes = evaluate(b.code(), inst, &operands?)?;
-    let (ty, info) = (inst.ty, b.info(value));
+    let lanes = evaluate(globals.code(), inst, &operands?)?;
+    let (ty, info) = (inst.ty, *globals.info(inst.ty));
     if info.kind != Kind::Matrix {
-        return Some(b.globals.constant_from_lanes(ty, &lanes));
+        return Some(globals.constant_from_lanes(ty, &lanes));
     }
     let columns = lanes.chunks(lanes.len() / info.len as usize);
     let columns: Args = columns
-        .map(|column| b.globals.constant_from_lanes(info.element, column))
+        .map(|column| globals.constant_from_lanes(info.element, column))
         .collect();
-    Some(b.globals.composite(ty, &columns))
+    Some(globals.composite(ty, &columns))
 }

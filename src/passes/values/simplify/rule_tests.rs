@@ -94,10 +94,47 @@ fn random_lanes(globals: &Globals, ty: Type, rng: &mut Rng) -> Lanes {
 struct Instance<'a> {
     types: &'a [Type],
     slots: [Value; SLOTS],
+    inputs: Vec<Value>,
     rng: &'a mut Rng,
 }
 
 impl Instance<'_> {
+    /// Some inputs go through operations with constants first, which bound them.
+    fn input(&mut self, b: &mut Builder, ty: Type) -> Value {
+        let mut value = b.create(Inst::new(Op::FunctionParameter, ty, &[]));
+        self.inputs.push(value);
+        let ops: &[Op] = match b.globals.info(ty) {
+            info if info.is_int() => &[
+                Op::BitwiseAnd,
+                Op::BitwiseAnd,
+                Op::BitwiseOr,
+                Op::BitwiseXor,
+                Op::ShiftLeftLogical,
+                Op::ShiftRightLogical,
+                Op::IAdd,
+                Op::IMul,
+                Op::UDiv,
+                Op::UMod,
+                Op::UMin,
+            ],
+            info if info.scalar == Scalar::Float && info.has_lanes() => {
+                &[Op::FMax, Op::FMin, Op::FAdd, Op::FMul]
+            }
+            _ => return value,
+        };
+        for _ in 0..self.rng.usize(..6).saturating_sub(2) {
+            let constant = b
+                .globals
+                .constant_from_lanes(ty, &random_lanes(b.globals, ty, self.rng));
+            value = b.create(Inst::new(
+                ops[self.rng.usize(..ops.len())],
+                ty,
+                &[value, constant],
+            ));
+        }
+        value
+    }
+
     fn build(&mut self, b: &mut Builder, term: &Term, ty: Type) -> Option<Value> {
         let has_lanes = b.globals.info(ty).has_lanes();
         match *term {
@@ -111,7 +148,7 @@ impl Instance<'_> {
                         &random_lanes(b.globals, ty, self.rng),
                     ),
                     _ if self.rng.u8(..16) == 0 => b.globals.undef(ty),
-                    _ => b.create(Inst::new(Op::FunctionParameter, ty, &[])),
+                    _ => self.input(b, ty),
                 };
                 Some(self.slots[slot])
             }
@@ -197,12 +234,13 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
         let mut instance = Instance {
             types,
             slots: [Value::NONE; SLOTS],
+            inputs: Vec::new(),
             rng,
         };
         let Some(value) = instance.build(b, &rule.pattern, ty) else {
             continue;
         };
-        let slots = instance.slots;
+        let Instance { slots, inputs, .. } = instance;
         // What an exact rule makes must not be rewritten further by an inexact one.
         b.globals.target.exact_widths = if rule.is_inexact {
             0
@@ -225,10 +263,9 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
             );
         }
         for _ in 0..SAMPLES {
-            let inputs = slots
+            let inputs = inputs
                 .iter()
-                .filter(|slot| slot.is_local())
-                .map(|&slot| (slot, random_lanes(code.globals, code.ty(slot), rng)));
+                .map(|&input| (input, random_lanes(code.globals, code.ty(input), rng)));
             let inputs: Vec<_> = inputs.collect();
             let Some(expected) = interpret(code, value, &inputs) else {
                 continue;

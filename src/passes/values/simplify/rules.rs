@@ -10,7 +10,7 @@
 #![allow(non_upper_case_globals, reason = "the rules read as algebra")]
 
 use super::matcher::{Filter, Match, Rule, Term};
-use crate::analysis::float_from_bits;
+use crate::analysis::{Bounds, float_from_bits, is_never_negative};
 use crate::ir::{Kind, Op, Scalar};
 
 const a: Term = Term::Any(0);
@@ -21,6 +21,7 @@ const k: Term = Term::Constant(4);
 const l: Term = Term::Constant(5);
 const FALSE: Term = Term::Number(0.0);
 const TRUE: Term = Term::Number(1.0);
+const MINUS_ZERO: Term = Term::Number(-0.0);
 const MINUS_ONE: Term = Term::Number(-1.0);
 
 macro_rules! term {
@@ -60,6 +61,8 @@ rules! {
         ((ISub k a) l) => (ISub (IAdd k l) a);
         ((ISub a b) b) => a;
         (a (SNegate b)) => (ISub a b);
+        ((IMul a k) a) => (IMul a (IAdd k 1));
+        ((IMul a k) (IMul a l)) => (IMul a (IAdd k l));
     }
     ISub {
         (a 0) => a;
@@ -84,15 +87,29 @@ rules! {
         ((ISub a b)) => (ISub b a);
         ((IMul a k)) => (IMul a (SNegate k));
     }
-    UDiv { (a 1) => a; }
+    UDiv {
+        (a 1) => a;
+        (a k) => 0 if is_below;
+        ((UDiv a k) l) => (UDiv a (IMul k l)) if |m| product_fits(m, l);
+        ((IMul a k) k) => a if |m| product_fits(m, a);
+    }
     SDiv { (a 1) => a; }
-    UMod { (a 1) => 0; ((UMod a k) k) => (UMod a k); }
+    UMod {
+        (a 1) => 0;
+        (a k) => a if is_below;
+        ((UMod a l) k) => (UMod a k) if |m| constants(m).is_some_and(|(small, large)| small > 0 && large % small == 0);
+    }
     SMod { (a 1) => 0; }
     SRem { (a 1) => 0; }
-    UMin { (a a) => a; (a 0) => 0; }
+    UMin {
+        (a a) => a;
+        (a 0) => 0;
+        (a k) => a if is_below;
+        ((UMax a k) l) => (UClamp a k l) if |m| constants(m).is_some_and(|(low, high)| low <= high);
+    }
     UMax { (a a) => a; (a 0) => a; }
-    SMin { (a a) => a; }
-    SMax { (a a) => a; }
+    SMin { (a a) => a; ((SMax a k) l) => (SClamp a k l) if are_ascending; }
+    SMax { (a a) => a; ((SMin a l) k) => (SClamp a k l) if are_ascending; }
     SAbs { ((SAbs a)) => (SAbs a); ((SNegate a)) => (SAbs a); }
 
     BitwiseAnd {
@@ -100,12 +117,18 @@ rules! {
         (a MINUS_ONE) => a;
         (a a) => a;
         ((BitwiseAnd a k) l) => (BitwiseAnd a (BitwiseAnd k l));
+        (a k) => a if |m| masks(m, |bits, mask| bits & !mask == 0);
+        (a k) => 0 if |m| masks(m, |bits, mask| bits & mask == 0);
+        ((BitwiseOr a b) k) => (BitwiseAnd b k) if |m| masks(m, |bits, mask| bits & mask == 0);
+        ((BitwiseOr a b) b) => b;
     }
     BitwiseOr {
         (a 0) => a;
         (a MINUS_ONE) => MINUS_ONE;
         (a a) => a;
         ((BitwiseOr a k) l) => (BitwiseOr a (BitwiseOr k l));
+        ((BitwiseAnd a k) (BitwiseAnd a l)) => (BitwiseAnd a (BitwiseOr k l));
+        ((BitwiseAnd a b) b) => b;
     }
     BitwiseXor {
         (a 0) => a;
@@ -123,6 +146,7 @@ rules! {
         (a 0) => a;
         (0 a) => 0;
         ((ShiftRightLogical a k) l) => (ShiftRightLogical a (IAdd k l)) if shifts_add_up;
+        (a k) => 0 if |m| masks(m, |bits, amount| amount < 64 && bits >> amount == 0);
     }
     ShiftRightArithmetic {
         (a 0) => a;
@@ -137,18 +161,22 @@ rules! {
 
     IEqual {
         (a a) => TRUE;
+        (a k) => FALSE if is_below;
+        ((ISub a b) 0) => (IEqual a b);
         ((Select a 1 0) 0) => (LogicalNot a) if has_result_type;
         ((Select a 1 0) 1) => a if has_result_type;
     }
     INotEqual {
         (a a) => FALSE;
+        (a k) => TRUE if is_below;
+        ((ISub a b) 0) => (INotEqual a b);
         ((Select a 1 0) 0) => a if has_result_type;
         ((Select a 1 0) 1) => (LogicalNot a) if has_result_type;
     }
-    ULessThan { (a a) => FALSE; (a 0) => FALSE; }
-    UGreaterThan { (a a) => FALSE; (0 a) => FALSE; }
+    ULessThan { (a a) => FALSE; (a 0) => FALSE; (a k) => TRUE if is_below; }
+    UGreaterThan { (a a) => FALSE; (0 a) => FALSE; (a k) => FALSE if is_below; }
     ULessThanEqual { (a a) => TRUE; (0 a) => TRUE; }
-    UGreaterThanEqual { (a a) => TRUE; (a 0) => TRUE; }
+    UGreaterThanEqual { (a a) => TRUE; (a 0) => TRUE; (a k) => FALSE if is_below; }
     SLessThan { (a a) => FALSE; }
     SGreaterThan { (a a) => FALSE; }
     SLessThanEqual { (a a) => TRUE; }
@@ -213,6 +241,8 @@ rules! {
     FSub {
         (a 0) => a, inexact;
         (0 a) => (FNegate a), inexact;
+        (MINUS_ZERO a) => (FNegate a), inexact;
+        (a (Floor a)) => (Fract a), inexact;
         (a (FNegate b)) => (FAdd a b);
         ((FAdd a k) l) => (FAdd a (FSub k l)), inexact if are_comparable;
         ((FSub a k) l) => (FSub a (FAdd k l)), inexact if are_comparable;
@@ -226,6 +256,8 @@ rules! {
         (a 1) => a, inexact;
         (a MINUS_ONE) => (FNegate a), inexact;
         ((FNegate a) (FNegate b)) => (FMul a b);
+        (a (Select b 1 0)) => (Select b a 0), inexact if is_scalar;
+        (a (Select b 0 1)) => (Select b 0 a), inexact if is_scalar;
         ((FNegate a) k) => (FMul a (FNegate k)) if is_ordinary;
         ((FMul a k) l) => (FMul a (FMul k l)), inexact if are_moderate;
         ((FDiv a k) l) => (FMul a (FDiv l k)), inexact if are_moderate;
@@ -234,6 +266,7 @@ rules! {
     FDiv {
         (a 1) => a, inexact;
         (0 a) => 0, inexact;
+        (1 (Sqrt a)) => (InverseSqrt a), inexact;
         ((FNegate a) k) => (FDiv a (FNegate k)), inexact if is_ordinary;
         ((FMul a k) l) => (FMul a (FDiv k l)), inexact if are_moderate;
         ((FDiv a k) l) => (FDiv a (FMul k l)), inexact if are_moderate;
@@ -250,14 +283,28 @@ rules! {
         ((VectorTimesScalar a k) l) => (VectorTimesScalar a (FMul k l)), inexact if are_moderate;
     }
     MatrixTimesScalar { (a 1) => a, inexact if has_result_type; }
-    Dot { (a 0) => 0, inexact; }
+    Dot { (a 0) => 0, inexact; ((FNegate a) (FNegate b)) => (Dot a b), inexact; }
+    Length { ((FSub a b)) => (Distance a b), inexact; ((FNegate a)) => (Length a), inexact; }
+    Sqrt { ((Dot a a)) => (Length a), inexact; }
+    Normalize { ((Normalize a)) => (Normalize a), inexact; }
+    FOrdLessThan { ((FNegate a) 0) => (FOrdGreaterThan a 0); }
+    FOrdGreaterThan { ((FNegate a) 0) => (FOrdLessThan a 0); }
     Transpose { ((Transpose a)) => a if has_result_type; }
-    FAbs { ((FAbs a)) => (FAbs a); ((FNegate a)) => (FAbs a); }
+    FAbs {
+        ((FAbs a)) => (FAbs a);
+        ((FNegate a)) => (FAbs a);
+        (a) => a, inexact if |m| is_never_negative(m.code, m.value(a));
+    }
     Floor { ((Floor a)) => (Floor a); }
-    FMin { (a a) => a, inexact; }
+    FMin {
+        (a a) => a, inexact;
+        ((FMax a k) l) => (FClamp a k l), inexact if are_ascending;
+        ((FMax k a) l) => (FClamp a k l), inexact if are_ascending;
+        (l (FMax k a)) => (FClamp a k l), inexact if are_ascending;
+    }
     FMax { (a a) => a, inexact; }
     FClamp { ((FClamp a k l) k l) => (FClamp a k l), inexact; }
-    FMix { (a b 0) => a, inexact; (a b 1) => b, inexact; (a a b) => a, inexact; }
+    FMix { (a b 0) => a, inexact; (a b 1) => b, inexact; (a a b) => a, inexact; (0 a b) => (FMul a b), inexact; }
     Pow { (a 1) => a, inexact; }
     Fma {
         (a 0 c) => c, inexact;
@@ -271,6 +318,48 @@ rules! {
 
 fn has_result_type(m: &Match) -> bool {
     m.code.ty(m.value(a)) == m.ty
+}
+
+fn is_scalar(m: &Match) -> bool {
+    m.info(a).kind == Kind::Scalar
+}
+
+/// Whether `holds` for the bits that `a` may have and each lane of `k`.
+fn masks(m: &Match, holds: fn(u64, u64) -> bool) -> bool {
+    let bits = Bounds::of(m.code, m.value(a)).bits;
+    m.lanes(k, |lane| holds(bits, lane))
+}
+
+/// Whether `a` is less than `k`, both unsigned.
+fn is_below(m: &Match) -> bool {
+    let max = Bounds::of(m.code, m.value(a)).max;
+    m.lanes(k, |lane| max < lane)
+}
+
+/// The bits in all lanes of `k`, and of `l`.
+fn constants(m: &Match) -> Option<(u64, u64)> {
+    let [first, second] = [k, l].map(|constant| m.code.globals.splat_bits(m.value(constant)));
+    first.zip(second)
+}
+
+/// Whether multiplying by `k` cannot wrap around.
+fn product_fits(m: &Match, factor: Term) -> bool {
+    let [x, y] = [factor, k].map(|term| u128::from(Bounds::of(m.code, m.value(term)).max));
+    (x * y) >> m.info(k).width == 0
+}
+
+/// Whether `k` is at most `l`, as floats or as signed integers.
+fn are_ascending(m: &Match) -> bool {
+    let number = |bits| float_from_bits(bits, m.info(k).width);
+    match m.info(k).scalar {
+        Scalar::Float => constants(m)
+            .and_then(|(low, high)| number(low).zip(number(high)))
+            .is_some_and(|(low, high)| low <= high),
+        _ => m
+            .integer(k)
+            .zip(m.integer(l))
+            .is_some_and(|(low, high)| low <= high),
+    }
 }
 
 /// Whether shifting by `k` and then `l` stays within the width.

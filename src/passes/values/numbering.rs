@@ -39,31 +39,54 @@ impl Numbering {
         }
     }
 
-    /// An earlier instruction with the same result. If there is none, `value` is remembered.
+    /// The newest instruction with the same result as `inst`.
+    pub fn find(&self, func: &Function, inst: &Inst) -> Option<Value> {
+        self.find_hashed(func, inst, hash(inst))
+    }
+
+    pub fn add(&mut self, func: &Function, value: Value) {
+        self.add_hashed(value, hash(&func[value]));
+    }
+
+    /// An earlier instruction that is fit to replace `value`. If there is none, that is remembered.
     pub fn find_or_add(&mut self, func: &mut Function, value: Value) -> Option<Value> {
-        let inst = &func[value];
-        let hash = hash(inst);
-        let bucket = hash as usize & (self.buckets.len() - 1);
-        let mut link = self.buckets[bucket];
-        while let Some(entry) = link
-            .checked_sub(1)
-            .map(|index| &self.entries[index as usize])
-        {
+        let hash = hash(&func[value]);
+        let twin = self.find_hashed(func, &func[value], hash);
+        match twin {
+            Some(twin) => Self::merge_flags(func, twin, value),
+            None => self.add_hashed(value, hash),
+        }
+        twin
+    }
+
+    /// Makes an instruction fit to replace its twin.
+    pub fn merge_flags(func: &mut Function, survivor: Value, twin: Value) {
+        let flags = func[twin].flags;
+        let survivor = &mut func[survivor].flags;
+        *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
+    }
+
+    #[inline]
+    fn find_hashed(&self, func: &Function, inst: &Inst, hash: u32) -> Option<Value> {
+        let mut link = self.buckets[hash as usize & (self.buckets.len() - 1)];
+        loop {
+            let entry = &self.entries[link.checked_sub(1)? as usize];
             if entry.hash == hash && are_twins(&func[entry.value], inst) {
-                let flags = inst.flags;
-                let survivor = &mut func[entry.value].flags;
-                *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
                 return Some(entry.value);
             }
             link = entry.older;
         }
+    }
+
+    #[inline]
+    fn add_hashed(&mut self, value: Value, hash: u32) {
+        let bucket = hash as usize & (self.buckets.len() - 1);
         self.entries.push(Entry {
             value,
             hash,
             older: self.buckets[bucket],
         });
         self.buckets[bucket] = self.entries.len() as u32;
-        None
     }
 }
 

@@ -1,0 +1,84 @@
+//! Value numbering for whole ifs, loops and switches that do nothing but compute their phis.
+//! Two inlined calls with the same arguments leave such twins.
+
+use crate::analysis::{Fingerprint, contains_jump_out, is_repeatable};
+use crate::ir::{Builder, Effect, Function, Label, Value};
+use crate::passes::Options;
+
+/// How many earlier constructs each is compared with.
+const WINDOW: usize = 32;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut pass = Search::default();
+    if b.func.has_constructs() {
+        pass.arm(b, Label::BODY);
+    }
+    pass.changed
+}
+
+#[derive(Default)]
+struct Search {
+    /// The constructs without effects whose phis are in scope, each with its size.
+    known: Vec<(Value, usize)>,
+    changed: bool,
+}
+
+impl Search {
+    /// Returns the size of the arm, if it has no effects.
+    fn arm(&mut self, b: &mut Builder, arm: Label) -> Option<usize> {
+        let (in_scope, mut total) = (self.known.len(), Some(0));
+        b.rewrite(arm, |b, value| {
+            let size = match b.func[value].op.effect() {
+                Effect::Construct => self.construct(b, value),
+                effect => {
+                    b.place(value);
+                    match effect {
+                        Effect::Debug => Some(0),
+                        Effect::Terminator => Some(1),
+                        _ => is_repeatable(b.code(), &b.func[value]).then_some(1),
+                    }
+                }
+            };
+            total = total.zip(size).map(|(total, size)| total + size);
+        });
+        self.known.truncate(in_scope);
+        total
+    }
+
+    fn construct(&mut self, b: &mut Builder, construct: Value) -> Option<usize> {
+        let exit = b.func[construct].label;
+        let arms = b.func[exit].arms.clone().into_iter();
+        let size = arms.fold(Some(1), |total, arm| {
+            self.arm(b, arm)
+                .zip(total)
+                .map(|(size, total)| size + total)
+        });
+        match size.and_then(|size| self.twin(b.func, construct, size)) {
+            Some(twin) => {
+                let phis = b.func[b.func[twin].label].phis.clone();
+                for (old, new) in b.func[exit].phis.clone().into_iter().zip(phis) {
+                    b.replace(old, new);
+                }
+                self.changed = true;
+            }
+            None => {
+                b.place(construct);
+                self.known.extend(size.map(|size| (construct, size)));
+            }
+        }
+        size
+    }
+
+    fn twin(&self, func: &Function, construct: Value, size: usize) -> Option<Value> {
+        let outline = |value: Value| (func[value].op, &func[value].args);
+        let mut own = None;
+        let is_twin = |&&(earlier, earlier_size): &&(Value, usize)| {
+            earlier_size == size
+                && outline(earlier) == outline(construct)
+                && *own.get_or_insert_with(|| Fingerprint::of_construct(func, construct))
+                    == Fingerprint::of_construct(func, earlier)
+        };
+        let &(twin, _) = self.known.iter().rev().take(WINDOW).find(is_twin)?;
+        (!contains_jump_out(func, &[construct])).then_some(twin)
+    }
+}

@@ -1,0 +1,123 @@
+//! Drops the arguments that a function does not use or always gets the same constant for, and a
+//! result that no caller uses or that is always the same constant.
+
+use crate::analysis::{CallSite, call_sites, count_uses};
+use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap};
+use crate::passes::Options;
+use rustc_hash::FxHashSet;
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let sites = call_sites(module);
+    if sites.iter().all(Vec::is_empty) {
+        return false;
+    }
+    let uses: Vec<_> = module.functions.iter().map(count_uses).collect();
+    let mut changed = false;
+    for (index, sites) in sites
+        .iter()
+        .enumerate()
+        .filter(|(_, sites)| !sites.is_empty())
+    {
+        changed |= drop_parameters(module, index, sites, &uses[index]);
+        let is_used = sites.iter().any(|site| uses[site.caller][site.call] > 0);
+        changed |= drop_result(module, index, sites, is_used);
+    }
+    changed
+}
+
+/// The global that all the values are.
+fn common_global(mut values: impl Iterator<Item = Value>) -> Option<Value> {
+    values
+        .next()
+        .filter(|&first| first.is_global() && values.all(|value| value == first))
+}
+
+fn drop_parameters(
+    module: &mut Module,
+    index: usize,
+    sites: &[CallSite],
+    uses: &ValueMap<u32>,
+) -> bool {
+    let mut changed = false;
+    for (position, param) in module.functions[index]
+        .params
+        .clone()
+        .into_iter()
+        .enumerate()
+        .rev()
+    {
+        let arguments = sites
+            .iter()
+            .map(|site| module.functions[site.caller][site.call].args[1 + position]);
+        let constant =
+            common_global(arguments).filter(|_| module.code(index).is_plain_parameter(param));
+        if constant.is_none() && uses[param] > 0 {
+            continue;
+        }
+        for site in sites {
+            let caller = &mut module.functions[site.caller];
+            caller[site.call].args.remove(1 + position);
+            caller.is_settled = false;
+        }
+        changed = module.edit(index, |b| {
+            b.func.params.remove(position);
+            match constant {
+                Some(constant) => b.replace(param, constant),
+                None => drop_records(b, param),
+            }
+            b.retype(b.ty(b.func.handle));
+            true
+        });
+    }
+    changed
+}
+
+fn drop_records(b: &mut Builder, subject: Value) {
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        if !b.func[value].args.contains(&subject) {
+            b.place(value);
+        }
+    });
+}
+
+fn drop_result(module: &mut Module, index: usize, sites: &[CallSite], is_used: bool) -> bool {
+    let func = &module.functions[index];
+    let ty = module.globals[func.handle].ty;
+    let info = module.globals.info(ty);
+    let mut returns = Vec::new();
+    func.walk(Label::BODY, &mut |value, inst| {
+        returns.extend((inst.op == Op::ReturnValue).then_some(value))
+    });
+    let constant = common_global(returns.iter().map(|&value| func[value].args[0]));
+    if info.kind == Kind::Void || !info.is_plain_data() || is_used && constant.is_none() {
+        return false;
+    }
+    let (result, void) = (
+        constant.unwrap_or_else(|| module.globals.undef(ty)),
+        module.globals.void_type(),
+    );
+    for sites in sites.chunk_by(|a, b| a.caller == b.caller) {
+        module.edit(sites[0].caller, |b| {
+            let calls: FxHashSet<Value> = sites.iter().map(|site| site.call).collect();
+            b.func.substitute(Label::BODY, |value| {
+                calls.contains(&value).then_some(result)
+            });
+            for site in sites {
+                let call = &mut b.func[site.call];
+                *call = Inst {
+                    loc: call.loc,
+                    ..Inst::new(call.op, void, &call.args)
+                };
+            }
+            true
+        });
+    }
+    module.edit(index, |b| {
+        for value in returns {
+            b.func[value].op = Op::Return;
+            b.func[value].args.clear();
+        }
+        b.retype(void);
+        true
+    })
+}

@@ -1,0 +1,33 @@
+//! Calls one of several functions that have the same code. The others are then unused.
+
+use crate::analysis::{Fingerprint, call_sites};
+use crate::ir::Module;
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let mut originals = FxHashMap::default();
+    let mut changed = false;
+    for (index, sites) in call_sites(module)
+        .iter()
+        .enumerate()
+        .filter(|(_, sites)| !sites.is_empty())
+    {
+        let func = &module.functions[index];
+        let (handle, header) = (func.handle, &module.globals[func.handle]);
+        let key = (
+            header.args.clone(),
+            header.flags,
+            header.decorations,
+            Fingerprint::of_function(func),
+        );
+        let original = *originals.entry(key).or_insert(handle);
+        for site in sites.iter().filter(|_| original != handle) {
+            changed = module.edit(site.caller, |b| {
+                b.func[site.call].args[0] = original;
+                true
+            });
+        }
+    }
+    changed
+}

@@ -1,0 +1,68 @@
+//! Marks the calls of functions whose result depends on their arguments alone, and that do nothing
+//! else. Such a call is numbered, hoisted and removed like arithmetic.
+
+use crate::analysis::{CallGraph, is_movable, memory_flags, root_of};
+use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op};
+use crate::passes::Options;
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    if module.functions.len() < 2 {
+        return false;
+    }
+    let mut is_pure = vec![false; module.functions.len()];
+    let mut changed = false;
+    for index in CallGraph::of(module)
+        .callees_first()
+        .expect("lift refuses recursion")
+    {
+        let code = module.code(index);
+        if !code.func.is_tree() {
+            continue;
+        }
+        let mut calls = Vec::new();
+        let mut has_no_effect = code.info(code.func.handle).is_plain_data();
+        code.func.walk(Label::BODY, &mut |value, inst| {
+            let calls_pure = inst.op == Op::FunctionCall
+                && code
+                    .globals
+                    .function_index(inst.args[0])
+                    .is_some_and(|callee| is_pure[callee]);
+            calls.extend(calls_pure.then_some(value));
+            has_no_effect = has_no_effect && (calls_pure || stays_inside(code, inst));
+        });
+        // A handle may be uniform only where the call is, and a pointer may be to anything.
+        is_pure[index] = has_no_effect
+            && code
+                .func
+                .params
+                .iter()
+                .all(|&param| code.info(param).is_plain_data());
+        changed |= module.edit(index, |b| {
+            calls
+                .iter()
+                .for_each(|&call| b.func[call].op = Op::PureCall);
+            !calls.is_empty()
+        });
+    }
+    changed
+}
+
+fn stays_inside(code: Code, inst: &Inst) -> bool {
+    match inst.op.effect() {
+        Effect::Construct | Effect::Debug => true,
+        Effect::Terminator => matches!(
+            inst.op,
+            Op::Jump | Op::Return | Op::ReturnValue | Op::Unreachable
+        ),
+        Effect::Load | Effect::Store => {
+            let root = root_of(code, inst.args[0]);
+            let is_own = root.is_local() && code.func[root].op == Op::Variable;
+            !memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::PINNED)
+                && (is_own || is_movable(code, inst))
+        }
+        _ => {
+            !(Op::InterpolateAtCentroid.0..=Op::InterpolateAtOffset.0).contains(&inst.op.0)
+                && is_movable(code, inst)
+        }
+    }
+}

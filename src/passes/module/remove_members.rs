@@ -1,0 +1,120 @@
+//! Removes the members of uniform, storage and push-constant blocks that nothing uses.
+//!
+//! The others keep their offsets. The last member stays, and so does the first of a push-constant
+//! block, so that reflection still finds the same range of bytes.
+
+use crate::ir::{Class, Code, Inst, Kind, Label, Module, Op, Type, Value};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+use spirv::{Capability, Decoration};
+
+/// Finding the offsets takes quadratic time.
+const MAX_MEMBERS: u32 = 512;
+
+/// For each block type, whether each member stays.
+type Blocks = FxHashMap<Type, Vec<bool>>;
+
+pub fn run(module: &mut Module, _: &Options) -> bool {
+    let mut blocks = find_blocks(module);
+    if blocks.is_empty()
+        || module.globals.target.has(Capability::Linkage)
+        || module.trees().len() < module.functions.len()
+    {
+        return false;
+    }
+    let mut selectors = vec![Vec::new(); module.functions.len()];
+    for (index, selectors) in selectors.iter_mut().enumerate() {
+        let code = module.code(index);
+        code.func.walk_with_phis(Label::BODY, &mut |value, inst| {
+            selectors.extend(note_uses(code, inst, &mut blocks).map(|member| (value, member)));
+        });
+    }
+    blocks.retain(|_, stays| stays.contains(&false));
+    for (index, selectors) in selectors.into_iter().enumerate() {
+        for (value, member) in selectors {
+            let Some(stays) = blocks.get(
+                &module
+                    .code(index)
+                    .pointee(module.functions[index][value].args[0]),
+            ) else {
+                continue;
+            };
+            let member = stays[..member].iter().filter(|&&stays| stays).count() as u32;
+            let selector = &mut module.functions[index][value].args[1];
+            *selector = match selector.as_literal() {
+                Some(_) => Value::literal(member),
+                None => module
+                    .globals
+                    .scalar(module.globals[*selector].ty, member.into()),
+            };
+        }
+    }
+    for block in module.globals.order.clone() {
+        if let Some(stays) = blocks.get(&block) {
+            module.globals.retain_members(block, stays);
+        }
+    }
+    !blocks.is_empty()
+}
+
+/// The blocks that no other type holds, and that only such pointers as these point to.
+fn find_blocks(module: &Module) -> Blocks {
+    let globals = &module.globals;
+    let mut blocks = Blocks::default();
+    for variable in module.variables() {
+        let pointer = globals.code().info(variable);
+        let (block, info) = (pointer.element, globals.info(pointer.element));
+        let offset = |member| {
+            globals.as_word(
+                *globals
+                    .member_decoration(block, Some(member), Decoration::Offset)?
+                    .first()?,
+            )
+        };
+        let is_block = [Decoration::Block, Decoration::BufferBlock]
+            .into_iter()
+            .any(|kind| globals.decoration(block, kind).is_some());
+        if is_block
+            && info.kind == Kind::Struct
+            && (2..=MAX_MEMBERS).contains(&info.len)
+            && offset(0).is_some()
+            && (0..info.len).map(offset).is_sorted()
+        {
+            let stays = blocks
+                .entry(block)
+                .or_insert(vec![false; info.len as usize]);
+            stays[info.len as usize - 1] = true;
+            stays[0] |= pointer.class == Class::PUSH_CONSTANT;
+        }
+    }
+    for &global in &globals.order {
+        let inst = &globals[global];
+        let is_external = matches!(
+            globals.info(global).class,
+            Class::UNIFORM | Class::STORAGE_BUFFER | Class::PUSH_CONSTANT
+        );
+        for operand in inst.args.iter().chain([&inst.ty]).filter(|_| !is_external) {
+            blocks.remove(operand);
+        }
+    }
+    blocks
+}
+
+/// Returns the member that the instruction selects from a block, if it does.
+fn note_uses(code: Code, inst: &Inst, blocks: &mut Blocks) -> Option<usize> {
+    let selects = matches!(inst.op, Op::AccessChain | Op::ArrayLength);
+    if !selects {
+        for &arg in inst.args.iter().filter(|_| !inst.op.is_debug()) {
+            let pointee = (code.info(arg).kind == Kind::Pointer).then(|| code.pointee(arg));
+            blocks.remove(&pointee.unwrap_or(arg));
+        }
+        blocks.remove(&inst.ty);
+        return None;
+    }
+    let stays = blocks.get_mut(&code.pointee(inst.args[0]))?;
+    let member = inst.args[1]
+        .as_literal()
+        .or(code.globals.index(inst.args[1]))? as usize;
+    *stays.get_mut(member)? = true;
+    Some(member)
+}

@@ -1,0 +1,195 @@
+//! Does once, after a choice, what both sides of it do.
+//!
+//! ```text
+//! c ? f(a, x) : f(b, x)                 →   f(c ? a : b, x)         for selects and for phis
+//! if c { …; *p = a } else { …; *p = b }   →   *p = phi(a, b)
+//! c ? (d ? a : b) : b                   →   c && d ? a : b
+//! ```
+
+use crate::analysis::{count_uses, memory_flags, rejoining_jumps, speculation_cost};
+use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value, ValueMap};
+use crate::passes::Options;
+
+/// How far back from the choice its sides are looked for.
+const WINDOW: usize = 32;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut pass = Factoring {
+        uses: count_uses(b.func),
+        changed: false,
+    };
+    b.rewrite_tree(Label::BODY, &mut |b, value| match b.func[value].op {
+        Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
+            pass.changed |= pass.join_selects(b, value) || pass.factor_select(b, value);
+            b.place(value);
+        }
+        Op::If => {
+            b.place(value);
+            if let Some(jumps) = rejoining_jumps(b.func, value) {
+                pass.changed |= pass.factor_phis(b, value, jumps) | factor_stores(b, value, jumps);
+            }
+        }
+        _ => b.place(value),
+    });
+    pass.changed
+}
+
+struct Factoring {
+    /// Values that are made here count as unused, and so wait for the next run.
+    uses: ValueMap<u32>,
+    changed: bool,
+}
+
+impl Factoring {
+    /// Whether only the choice uses a value, which is among the last of `insts`.
+    fn is_side(&self, code: Code, value: Value, insts: &[Value]) -> bool {
+        let recent = insts
+            .iter()
+            .rev()
+            .filter(|&&own| !code.func[own].op.is_debug());
+        value.is_local() && self.uses[value] == 1 && recent.take(WINDOW).any(|&own| own == value)
+    }
+
+    fn join_selects(&self, b: &mut Builder, select: Value) -> bool {
+        for (side, op) in [(1, Op::LogicalAnd), (2, Op::LogicalOr)] {
+            let outer = &b.func[select].args;
+            let inner = b.inst(outer[side]);
+            if inner.op == Op::Select
+                && inner.args[3 - side] == outer[3 - side]
+                && b.ty(inner.args[0]) == b.ty(outer[0])
+                && self.is_side(b.code(), outer[side], b.placed())
+            {
+                let (conditions, chosen) = ([outer[0], inner.args[0]], inner.args[side]);
+                b.func[select].args[0] = b.emit(op, b.ty(conditions[0]), &conditions);
+                b.func[select].args[side] = chosen;
+                return true;
+            }
+        }
+        false
+    }
+
+    fn factor_select(&self, b: &mut Builder, select: Value) -> bool {
+        let [condition, then, otherwise] = [0, 1, 2].map(|index| b.func[select].args[index]);
+        let are_sides = |_: &_| {
+            [then, otherwise]
+                .iter()
+                .all(|&side| self.is_side(b.code(), side, b.placed()))
+        };
+        let Some([x, y]) = difference(b.code(), then, otherwise).filter(are_sides) else {
+            return false;
+        };
+        let choice = b.emit(Op::Select, b.ty(x), &[condition, x, y]);
+        b.func[select] = with_operand(b, then, x, choice);
+        true
+    }
+
+    fn factor_phis(&self, b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
+        let exit = b.func[construct].label;
+        let mut changed = false;
+        for (position, phi) in b.func[exit].phis.clone().into_iter().enumerate() {
+            let sides = jumps.map(|jump| b.func[jump].args[position]);
+            let is_in_arm = |side: usize| {
+                self.is_side(
+                    b.code(),
+                    sides[side],
+                    &b.func[b.func[exit].arms[side]].insts,
+                )
+            };
+            let Some(operands) =
+                difference(b.code(), sides[0], sides[1]).filter(|_| is_in_arm(0) && is_in_arm(1))
+            else {
+                continue;
+            };
+            let choice = b.func.add(Inst::new(Op::Phi, b.ty(operands[0]), &[]));
+            b.func[exit].phis[position] = choice;
+            for (jump, operand) in jumps.into_iter().zip(operands) {
+                b.func[jump].args[position] = operand;
+            }
+            let common = b.insert(with_operand(b, sides[0], operands[0], choice));
+            b.replace(phi, common);
+            changed = true;
+        }
+        changed
+    }
+}
+
+/// The one pair of operands in which two instructions differ, if it is worth choosing between.
+fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
+    let (a, b) = (code.inst(first), code.inst(second));
+    let are_alike = first.is_local()
+        && (a.op, a.flags, a.decorations, a.args.len())
+            == (b.op, b.flags, b.decorations, b.args.len())
+        && a.op.effect() == Effect::Pure
+        && !matches!(a.op, Op::Phi | Op::Select)
+        && !a.flags.contains(Flags::NON_UNIFORM);
+    if !are_alike {
+        return None;
+    }
+    let only_pair = |others: Args| {
+        let pairs = a.args.iter().zip(&others).map(|(&x, &y)| [x, y]);
+        let pair = pairs.clone().find(|[x, y]| x != y)?;
+        pairs
+            .clone()
+            .all(|[x, y]| if x == pair[0] { y == pair[1] } else { x == y })
+            .then_some(pair)
+    };
+    let swapped =
+        || only_pair(b.args.iter().rev().copied().collect()).filter(|_| a.op.is_commutative());
+    let [x, y] = only_pair(b.args.clone()).or_else(swapped)?;
+    let (operand, result) = (code.info(x), code.info(first));
+    // A driver has shortcuts for dividing or multiplying by a constant.
+    let loses_shortcut = (x.is_global() || y.is_global())
+        && (a.op == Op::IMul || speculation_cost(code, first)? > 1);
+    let is_no_wider = operand.has_lanes() && result.has_lanes() && operand.len <= result.len;
+    (code.ty(x) == code.ty(y) && operand.is_plain_data() && is_no_wider && !loses_shortcut)
+        .then_some([x, y])
+}
+
+fn with_operand(b: &Builder, model: Value, old: Value, new: Value) -> Inst {
+    let mut inst = Inst {
+        name: Value::NONE,
+        ..b.func[model].clone()
+    };
+    inst.args
+        .iter_mut()
+        .filter(|arg| **arg == old)
+        .for_each(|arg| *arg = new);
+    inst
+}
+
+/// The phi costs as much as the store that it saves, so the if must then be fit for a select.
+fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
+    let (code, exit) = (b.code(), b.func[construct].label);
+    let arms = [0, 1].map(|side| code.func[exit].arms[side]);
+    let [Some(first), Some(second)] = arms.map(|arm| code.func.executable(arm).rev().nth(1)) else {
+        return false;
+    };
+    let (x, y) = (&code.func[first], &code.func[second]);
+    if x.op != Op::Store
+        || (y.op, y.flags) != (x.op, x.flags)
+        || x.args[0] != y.args[0]
+        || x.args[2..] != y.args[2..]
+    {
+        return false;
+    }
+    let (data, info) = ([x.args[1], y.args[1]], code.info(x.args[1]));
+    let is_harmless = |&arm: &Label| {
+        code.func
+            .executable(arm)
+            .rev()
+            .skip(2)
+            .all(|value| speculation_cost(code, value).is_some())
+    };
+    let pays = data[0] == data[1] || arms.iter().all(is_harmless);
+    let is_plain = info.has_lanes() && info.is_plain_data() && code.ty(data[0]) == code.ty(data[1]);
+    if !pays || !is_plain || memory_flags(code, x).intersects(Flags::VOLATILE | Flags::COHERENT) {
+        return false;
+    }
+    for (side, store) in [first, second].into_iter().enumerate() {
+        b.func[arms[side]].insts.retain(|&value| value != store);
+        b.func[jumps[side]].args.push(data[side]);
+    }
+    b.func[first].args[1] = b.phi(exit, b.ty(data[0]));
+    b.place(first);
+    true
+}

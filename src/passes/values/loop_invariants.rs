@@ -1,0 +1,108 @@
+//! Computes before a loop what is the same in every trip.
+//!
+//! An instruction moves only if operands of at least its size then die before the loop, so that
+//! the loop needs no more registers. Past the first exit it must also be safe and cheap.
+
+use crate::analysis::{count_uses, is_movable, speculation_cost};
+use crate::ir::{Builder, Code, Effect, Label, Op, Value, ValueMap};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+
+/// The most work, for each instruction, that a loop without a trip does for nothing.
+const MAX_COST: usize = 2;
+
+pub fn run(b: &mut Builder, options: &Options) -> bool {
+    if options.for_size || !b.func.has_constructs() {
+        return false;
+    }
+    let code = b.code();
+    let mut search = Search {
+        code,
+        uses: None,
+        homes: ValueMap::default(),
+    };
+    let mut plan = Vec::new();
+    code.func.walk(Label::BODY, &mut |value, inst| {
+        if inst.op == Op::Loop {
+            plan.extend(
+                Some((value, search.invariants(value))).filter(|(_, found)| !found.is_empty()),
+            );
+        }
+    });
+    if plan.is_empty() {
+        return false;
+    }
+    let plan: FxHashMap<_, _> = plan.into_iter().collect();
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        if let Some(invariants) = plan.get(&value) {
+            let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
+            b.func[body]
+                .insts
+                .retain(|value| moving.next_if_eq(&value).is_none());
+            b.place_all(invariants);
+        }
+        b.place(value);
+    });
+    true
+}
+
+struct Search<'a> {
+    code: Code<'a>,
+    uses: Option<ValueMap<u32>>,
+    /// For each value that stays directly in a loop's body, that loop.
+    homes: ValueMap<Value>,
+}
+
+impl Search<'_> {
+    fn invariants(&mut self, construct: Value) -> Vec<Value> {
+        let (code, func) = (self.code, self.code.func);
+        let body = &func[func.arms(construct)[0]];
+        body.phis
+            .iter()
+            .for_each(|&phi| self.homes[phi] = construct);
+        let (mut invariants, mut is_certain) = (Vec::new(), true);
+        for &value in &body.insts {
+            let inst = &func[value];
+            let moves = inst
+                .args
+                .iter()
+                .all(|&arg| !arg.is_local() || self.homes[arg] != construct)
+                && is_movable(code, inst)
+                && (is_certain
+                    || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST))
+                && self.frees_registers(value);
+            if moves {
+                invariants.push(value);
+                continue;
+            }
+            self.homes[value] = construct;
+            if inst.op.is_construct() {
+                func[inst.label]
+                    .phis
+                    .iter()
+                    .for_each(|&phi| self.homes[phi] = construct);
+            }
+            is_certain =
+                is_certain && !inst.op.is_construct() && inst.op.effect() != Effect::Unknown;
+        }
+        invariants
+    }
+
+    fn frees_registers(&mut self, value: Value) -> bool {
+        let code = self.code;
+        let mut operands = code.func[value]
+            .args
+            .iter()
+            .filter(|arg| arg.is_local())
+            .peekable();
+        if operands.peek().is_none() || !code.info(value).has_lanes() {
+            return false;
+        }
+        let uses = self.uses.get_or_insert_with(|| count_uses(code.func));
+        let freed: u32 = operands
+            .filter(|&&arg| uses[arg] == 1)
+            .map(|&arg| code.info(arg).len)
+            .sum();
+        freed >= code.info(value).len
+    }
+}

@@ -1,0 +1,322 @@
+//! Does parallel scalar operations as one vector operation, where that saves instructions.
+//!
+//! ```text
+//! vec2(float(v.x) * 2, float(v.y) * 3)   →   vec2(v) * vec2(2, 3)
+//! v.x < 1 && v.y < 1                     →   all(v < vec2(1))
+//! a.x * b.x + a.y * b.y                  →   dot(a, b)
+//! ```
+//!
+//! Only a sum of two products becomes a dot product, since a longer one would change its order.
+
+use crate::analysis::{Lane, count_uses};
+use crate::ir::{Args, Builder, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+const MAX_LANES: usize = 4;
+/// How many operations deep scalars are followed.
+const MAX_DEPTH: usize = 8;
+
+pub fn run(b: &mut Builder, options: &Options) -> bool {
+    let mut planner = Planner {
+        code: b.code(),
+        uses: None,
+        homes: ValueMap::with_len(b.func.value_count()),
+        constant_cost: options.for_size.into(),
+        plans: FxHashMap::default(),
+    };
+    planner.arm(Label::BODY);
+    let plans = planner.plans;
+    if plans.is_empty() {
+        return false;
+    }
+    b.rewrite_tree(Label::BODY, &mut |b, value| {
+        if let Some(Plan { op, operands }) = plans.get(&value) {
+            b.func[value].args = operands.iter().map(|operand| operand.build(b)).collect();
+            b.func[value].op = *op;
+        }
+        b.place(value);
+    });
+    true
+}
+
+/// What an instruction becomes.
+struct Plan {
+    op: Op,
+    operands: Vec<Pack>,
+}
+
+/// A way to have some scalars as one vector.
+struct Pack {
+    lanes: Args,
+    /// Those of the one operation that stands for the lanes. Without any, the lanes are gathered.
+    operands: Vec<Pack>,
+    /// How many instructions go, less those that come.
+    saving: isize,
+}
+
+impl Pack {
+    fn kept(value: Value) -> Self {
+        Self {
+            lanes: Args::from_slice(&[value]),
+            operands: Vec::new(),
+            saving: 0,
+        }
+    }
+
+    /// Simplification makes a constant or a shuffle of what is gathered.
+    fn build(&self, b: &mut Builder) -> Value {
+        if let [value] = self.lanes[..] {
+            return value;
+        }
+        let ty = b
+            .globals
+            .vector_type(b.ty(self.lanes[0]), self.lanes.len() as u32);
+        if self.operands.is_empty() {
+            return b.emit(Op::CompositeConstruct, ty, &self.lanes);
+        }
+        let args: Args = self
+            .operands
+            .iter()
+            .map(|operand| operand.build(b))
+            .collect();
+        let Inst { op, flags, .. } = b.func[self.lanes[0]];
+        b.insert(Inst {
+            flags,
+            ..Inst::new(op, ty, &args)
+        })
+    }
+}
+
+struct Planner<'a> {
+    code: Code<'a>,
+    uses: Option<ValueMap<u32>>,
+    /// The arm of each instruction that is still free to join a vector.
+    homes: ValueMap<Option<Label>>,
+    /// A constant vector is no instruction, but is as large as one.
+    constant_cost: isize,
+    plans: FxHashMap<Value, Plan>,
+}
+
+impl Planner<'_> {
+    /// Later instructions go first, since they see the widest groups.
+    fn arm(&mut self, arm: Label) {
+        let func = self.code.func;
+        func[arm]
+            .insts
+            .iter()
+            .for_each(|&value| self.homes[value] = Some(arm));
+        for &value in func[arm].insts.iter().rev() {
+            let plan = match func[value].op {
+                _ if self.homes[value].is_none() => None,
+                Op::CompositeConstruct => self.construction(value, arm),
+                Op::LogicalAnd => self.reduction(value, Op::All, arm),
+                Op::LogicalOr => self.reduction(value, Op::Any, arm),
+                Op::FAdd => self.dot_product(value, arm),
+                _ => None,
+            };
+            if let Some(plan) = plan {
+                plan.operands.iter().for_each(|pack| self.claim(pack));
+                self.plans.insert(value, plan);
+            }
+            func.arms(value).iter().for_each(|&arm| self.arm(arm));
+        }
+    }
+
+    fn claim(&mut self, pack: &Pack) {
+        for operand in &pack.operands {
+            pack.lanes.iter().for_each(|&lane| self.homes[lane] = None);
+            self.claim(operand);
+        }
+    }
+
+    fn has_one_use(&mut self, value: Value) -> bool {
+        value.is_local() && self.uses.get_or_insert_with(|| count_uses(self.code.func))[value] == 1
+    }
+
+    /// Whether an instruction with this opcode goes once its user has been rewritten.
+    fn dies(&mut self, value: Value, op: Op, arm: Label) -> bool {
+        let inst = self.code.inst(value);
+        inst.op == op
+            && inst.decorations.is_empty()
+            && value.is_local()
+            && self.homes[value] == Some(arm)
+            && self.has_one_use(value)
+    }
+
+    fn construction(&mut self, value: Value, arm: Label) -> Option<Plan> {
+        let (code, parts) = (self.code, &self.code.func[value].args);
+        if code.info(value).kind != Kind::Vector || parts.len() > MAX_LANES {
+            return None;
+        }
+        let mut operands = Vec::new();
+        for run in parts.chunk_by(|&a, &b| code.inst(a).op == code.inst(b).op) {
+            let replaces_all = isize::from(run.len() == parts.len());
+            match self
+                .operation(run, arm, MAX_DEPTH)
+                .filter(|pack| pack.saving + replaces_all > 0)
+            {
+                Some(pack) => operands.push(pack),
+                None => operands.extend(run.iter().map(|&part| Pack::kept(part))),
+            }
+        }
+        let op = if operands.len() == 1 {
+            Op::CopyObject
+        } else {
+            Op::CompositeConstruct
+        };
+        (operands.len() < parts.len()).then_some(Plan { op, operands })
+    }
+
+    fn reduction(&mut self, value: Value, op: Op, arm: Label) -> Option<Plan> {
+        let (func, mut joints) = (self.code.func, Args::new());
+        let mut terms = func[value].args.clone();
+        while terms.len() < MAX_LANES
+            && let Some(index) = terms
+                .iter()
+                .position(|&term| self.dies(term, func[value].op, arm))
+        {
+            joints.push(terms.remove(index));
+            terms.insert_from_slice(index, &func[joints[joints.len() - 1]].args);
+        }
+        let pack = self
+            .operation(&terms, arm, MAX_DEPTH)
+            .filter(|pack| pack.saving + joints.len() as isize > 0)?;
+        joints
+            .into_iter()
+            .for_each(|joint| self.homes[joint] = None);
+        Some(Plan {
+            op,
+            operands: vec![pack],
+        })
+    }
+
+    fn dot_product(&mut self, value: Value, arm: Label) -> Option<Plan> {
+        let (code, sum) = (self.code, &self.code.func[value]);
+        let is_free =
+            |inst: &Inst| inst.flags == sum.flags && !code.is_exact(inst, code.info(value).width);
+        if !sum.decorations.is_empty()
+            || !sum
+                .args
+                .iter()
+                .all(|&term| code.inst(term).op == Op::FMul && is_free(code.inst(term)))
+        {
+            return None;
+        }
+        // The vector product is not needed either.
+        let Pack {
+            lanes, operands, ..
+        } = self
+            .operation(&sum.args, arm, MAX_DEPTH)
+            .filter(|pack| pack.saving >= 0)?;
+        lanes
+            .into_iter()
+            .for_each(|product| self.homes[product] = None);
+        Some(Plan {
+            op: Op::Dot,
+            operands,
+        })
+    }
+
+    /// One operation for lanes that each have the same.
+    fn operation(&mut self, lanes: &[Value], arm: Label, depth: usize) -> Option<Pack> {
+        let (code, model) = (self.code, self.code.inst(lanes[0]));
+        let is_number = |&value: &Value| {
+            let info = code.info(value);
+            info.kind == Kind::Scalar && info.scalar != Scalar::Other && info.is_plain_data()
+        };
+        let is_like_model = |&lane: &Value| {
+            let inst = code.inst(lane);
+            (inst.op, inst.ty, inst.flags) == (model.op, model.ty, model.flags)
+                && (inst.args.iter().zip(&model.args))
+                    .all(|(&own, &other)| code.ty(own) == code.ty(other))
+        };
+        let is_parallel = lanes.len() > 1
+            && model.op.effect() == Effect::Pure
+            && model.op.is_lanewise()
+            && lanes.iter().all(is_like_model)
+            && model.args.iter().chain(&lanes[..1]).all(is_number)
+            && lanes.iter().all(|&lane| self.dies(lane, model.op, arm));
+        let depth = depth.checked_sub(1).filter(|_| is_parallel)?;
+        let rows: SmallVec<[Args; 4]> = lanes
+            .iter()
+            .map(|&lane| aligned_operands(code, lane, model))
+            .collect();
+        let column = |index| rows.iter().map(|row| row[index]).collect::<Args>();
+        let operands: Vec<_> = (0..model.args.len())
+            .map(|index| self.best(&column(index), arm, depth))
+            .collect();
+        let saving =
+            lanes.len() as isize - 1 + operands.iter().map(|pack| pack.saving).sum::<isize>();
+        Some(Pack {
+            lanes: Args::from_slice(lanes),
+            operands,
+            saving,
+        })
+    }
+
+    fn best(&mut self, lanes: &[Value], arm: Label, depth: usize) -> Pack {
+        let saving = self.saved_by_gathering(lanes);
+        let gathered = || Pack {
+            lanes: Args::from_slice(lanes),
+            operands: Vec::new(),
+            saving,
+        };
+        self.operation(lanes, arm, depth)
+            .filter(|pack| pack.saving > saving)
+            .unwrap_or_else(gathered)
+    }
+
+    fn saved_by_gathering(&mut self, lanes: &[Value]) -> isize {
+        let code = self.code;
+        if lanes.iter().all(|&lane| code.globals.is_constant(lane)) {
+            return -self.constant_cost;
+        }
+        let origins = lanes.iter().map(|&lane| Lane::of_scalar(code, lane).vector);
+        let Some(origins) = origins.collect::<Option<SmallVec<[_; 4]>>>() else {
+            return -1;
+        };
+        let (first, _) = origins[0];
+        let mut others = origins
+            .iter()
+            .map(|&(vector, _)| vector)
+            .filter(|&vector| vector != first);
+        if others
+            .next()
+            .is_some_and(|second| others.any(|third| third != second))
+        {
+            return -1;
+        }
+        let is_whole = origins
+            .iter()
+            .copied()
+            .eq((0..code.info(first).len).map(|lane| (first, lane)));
+        let extracts = lanes.iter().filter(|&&lane| self.has_one_use(lane)).count();
+        extracts as isize - isize::from(!is_whole)
+    }
+}
+
+/// The operands of `lane`, the other way round if they then resemble those of `model` more.
+fn aligned_operands(code: Code, lane: Value, model: &Inst) -> Args {
+    let mut args = Args::from_slice(&code.func[lane].args);
+    let kind = |value: Value| {
+        (
+            code.inst(value).op,
+            Lane::of_scalar(code, value)
+                .vector
+                .map(|(vector, _)| vector),
+        )
+    };
+    let likeness = |a: usize, b: usize| {
+        u8::from(kind(args[a]) == kind(model.args[0]))
+            + u8::from(kind(args[b]) == kind(model.args[1]))
+    };
+    if model.op.is_commutative()
+        && code.ty(args[0]) == code.ty(args[1])
+        && likeness(1, 0) > likeness(0, 1)
+    {
+        args.swap(0, 1);
+    }
+    args
+}

@@ -1,0 +1,243 @@
+//! Reads a local array that never changes from where its contents came from.
+//!
+//! ```text
+//! t = uniforms.a; t[i]            →   uniforms.a[i]
+//! t = x; u = x; t[i] + u[j]       →   t = x; t[i] + t[j]
+//! loop { t = K; t[i] }; u = K     →   one variable, with K as its initializer
+//! ```
+//!
+//! Front ends make such a copy each time that they index a value dynamically.
+
+use crate::analysis::{Path, Use, is_repeatable, root_of};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Value};
+use crate::passes::Options;
+use rustc_hash::FxHashMap;
+
+/// A constant is one instruction, which holds 65,535 words.
+const MAX_PARTS: usize = 1 << 15;
+
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let is_candidate = |&&variable: &&Value| {
+        let (inst, info) = (
+            &b.func[variable],
+            b.globals.info(b.code().pointee(variable)),
+        );
+        inst.op == Op::Variable
+            && !inst.flags.contains(Flags::VOLATILE)
+            && info.is_aggregate()
+            && info.traits.is_empty()
+    };
+    let candidates = b.func.variables.iter().filter(is_candidate);
+    let mut survey = Survey {
+        arrays: candidates
+            .map(|&variable| (variable, Array::default()))
+            .collect(),
+        ..Survey::default()
+    };
+    if survey.arrays.is_empty() {
+        return false;
+    }
+    survey.arm(b.code(), Label::BODY);
+    let plan = survey.plan(b);
+    if plan.sources.is_empty() {
+        return false;
+    }
+    b.rewrite_tree(Label::BODY, &mut |b, value| plan.redirect(b, value));
+    b.prepend(|b| {
+        for &(constant, variable) in &plan.initialized {
+            b.store(variable, constant);
+        }
+    });
+    true
+}
+
+#[derive(Default)]
+struct Array {
+    /// The stores, each with its arm.
+    stores: Vec<(Value, Label)>,
+    /// Whether a load may come before the first store.
+    is_read_early: bool,
+    /// Whether a load takes an aggregate, whose type depends on the layout of the memory.
+    has_wide_loads: bool,
+    /// An array that was given the same value by a store which always comes before this one's.
+    twin: Value,
+}
+
+#[derive(Default)]
+struct Survey {
+    arrays: FxHashMap<Value, Array>,
+    /// The last array that each value has been stored to.
+    holders: FxHashMap<Value, Value>,
+    is_open: LabelMap<bool>,
+}
+
+#[derive(Default)]
+struct Plan {
+    /// Where each array is to be read from.
+    sources: FxHashMap<Value, Value>,
+    /// Each constant, with the variable that it initializes.
+    initialized: Vec<(Value, Value)>,
+}
+
+impl Survey {
+    fn arm(&mut self, code: Code, arm: Label) {
+        self.is_open[arm] = true;
+        for &value in code.func[arm].phis.iter().chain(&code.func[arm].insts) {
+            let inst = &code.func[value];
+            if inst.op != Op::AccessChain && !inst.op.is_debug() {
+                for (index, &arg) in inst.args.iter().enumerate() {
+                    if arg.is_local() && code.info(arg).kind == Kind::Pointer {
+                        self.note_use(code, root_of(code, arg), value, Use::of(inst, index), arm);
+                    }
+                }
+            }
+            code.func
+                .arms(value)
+                .iter()
+                .for_each(|&arm| self.arm(code, arm));
+        }
+        self.is_open[arm] = false;
+    }
+
+    fn is_stored(&self, variable: &Value) -> bool {
+        let first = self
+            .arrays
+            .get(variable)
+            .and_then(|array| array.stores.first());
+        first.is_some_and(|&(_, arm)| self.is_open[arm])
+    }
+
+    fn note_use(&mut self, code: Code, variable: Value, user: Value, role: Use, arm: Label) {
+        let (inst, is_stored) = (&code.func[user], self.is_stored(&variable));
+        let is_whole_store = role == Use::Store && inst.args[0] == variable;
+        let twin = is_whole_store
+            .then(|| self.holders.insert(inst.args[1], variable))
+            .flatten();
+        let twin = twin.filter(|twin| self.is_stored(twin));
+        let Some(array) = self.arrays.get_mut(&variable) else {
+            return;
+        };
+        match role {
+            Use::Load if inst.memory_operands().is_empty() => {
+                array.is_read_early |= !is_stored;
+                array.has_wide_loads |= matches!(code.info(user).kind, Kind::Array | Kind::Struct);
+            }
+            Use::Store if inst.args[2] == Inst::WHOLE => {
+                array.stores.push((user, arm));
+                array.twin = twin.unwrap_or_default();
+            }
+            _ => drop(self.arrays.remove(&variable)),
+        }
+    }
+
+    fn plan(&self, b: &mut Builder) -> Plan {
+        let mut plan = Plan::default();
+        let mut tables = FxHashMap::default();
+        for variable in b.func.variables.clone() {
+            let Some(array) = self.arrays.get(&variable) else {
+                continue;
+            };
+            if let Some(constant) = array.constant(b, variable) {
+                let table = *tables.entry(constant).or_insert(variable);
+                let is_initialized = matches!(array.stores[..], [(store, Label::BODY)] if b.func[store].args[0] == table);
+                if !is_initialized && plan.sources.insert(table, table).is_none() {
+                    plan.initialized.push((constant, table));
+                }
+                plan.sources
+                    .extend((table != variable).then_some((variable, table)));
+            } else if let Some(source) = self.source(b.code(), variable) {
+                plan.sources.insert(variable, source);
+            }
+        }
+        plan
+    }
+
+    /// The value that an array has wherever it is read.
+    fn contents(&self, code: Code, variable: Value) -> Option<Value> {
+        let array = self.arrays.get(&variable)?;
+        let &[(store, _)] = &array.stores[..] else {
+            return None;
+        };
+        let store = &code.func[store].args;
+        (store[0] == variable && !array.is_read_early).then_some(store[1])
+    }
+
+    fn source(&self, code: Code, variable: Value) -> Option<Value> {
+        let (contents, array) = (self.contents(code, variable)?, &self.arrays[&variable]);
+        let mut origin = code.inst(contents);
+        if origin.op == Op::CopyLogical && !array.has_wide_loads {
+            origin = code.inst(origin.args[0]);
+        }
+        if origin.op == Op::Load && is_repeatable(code, origin) {
+            let flags = origin.flags | code.inst(origin.args[0]).flags;
+            let is_plain =
+                origin.memory_operands().is_empty() && !flags.contains(Flags::NON_UNIFORM);
+            let is_alike = code
+                .globals
+                .match_logically(code.pointee(origin.args[0]), code.ty(contents));
+            return (is_plain && is_alike).then_some(origin.args[0]);
+        }
+        let twin = |&variable: &Value| {
+            self.arrays[&variable]
+                .twin
+                .some()
+                .filter(|&twin| self.contents(code, twin).is_some())
+        };
+        std::iter::successors(twin(&variable), twin).last()
+    }
+}
+
+impl Array {
+    /// The constant that all stores agree on, whole or element by element.
+    fn constant(&self, b: &mut Builder, variable: Value) -> Option<Value> {
+        let ty = b.code().pointee(variable);
+        let stores = self
+            .stores
+            .iter()
+            .map(|&(store, _)| [0, 1].map(|index| b.func[store].args[index]));
+        let [_, first] = stores.clone().next()?;
+        if !stores
+            .clone()
+            .all(|[_, value]| b.globals.is_constant(value))
+        {
+            return None;
+        }
+        if stores.clone().all(|store| store == [variable, first]) {
+            return Some(first);
+        }
+        let len = b.globals.info(ty).len as usize;
+        let mut parts = Args::from_elem(
+            Value::NONE,
+            Some(len).filter(|&len| (1..=self.stores.len().min(MAX_PARTS)).contains(&len))?,
+        );
+        for [pointer, value] in stores {
+            let [index] = Path::of(b.code(), pointer).indices[..] else {
+                return None;
+            };
+            let part = parts.get_mut(b.globals.index(index)? as usize)?;
+            *part = (part.is_none() || *part == value).then_some(value)?;
+        }
+        (!parts.contains(&Value::NONE)).then(|| b.globals.composite(ty, &parts))
+    }
+}
+
+impl Plan {
+    fn redirect(&self, b: &mut Builder, value: Value) {
+        let inst = &b.func[value];
+        let path =
+            matches!(inst.op, Op::Load | Op::Store).then(|| Path::of(b.code(), inst.args[0]));
+        if let Some(path) = path
+            && let Some(&source) = self.sources.get(&path.root)
+        {
+            if inst.op == Op::Store {
+                return;
+            }
+            let step = |pointer, &index| {
+                b.deref(pointer, index)
+                    .expect("the source has the array's shape")
+            };
+            b.func[value].args[0] = path.indices.iter().fold(source, step);
+        }
+        b.place(value);
+    }
+}

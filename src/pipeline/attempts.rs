@@ -1,0 +1,107 @@
+//! Passes go by estimates. Where a level promises a size, another recipe is tried beside it.
+
+use super::list::{REMOVE_UNUSED, SIZE_PASSES};
+use super::{Level, Outcome, Recipe};
+use crate::analysis::{CallGraph, extent};
+use crate::error::Result;
+use crate::ir::{Label, Module};
+use crate::lower::lower;
+use crate::passes::module::strip;
+use crate::spv::Binary;
+use std::cmp::min_by_key;
+
+/// Inlining that adds this many instructions, and half the code again, is not won back.
+const HOPELESS_GROWTH: usize = 1_024;
+
+pub struct Attempt {
+    pub words: Vec<u32>,
+    pub outcome: Outcome,
+    /// The words that there would be without debug information, which must decide nothing.
+    plain_words: usize,
+    inlining_may_pay: bool,
+}
+
+/// Optimizes and lowers what `lift` gives, which is a module of this many instructions.
+pub fn best_attempt(
+    lift: impl Fn() -> Result<Module>,
+    instructions: usize,
+    recipe: &Recipe,
+) -> Result<Attempt> {
+    let for_size = recipe.level == Some(Level::Size);
+    let attempt = |recipe: &Recipe| Attempt::new(lift()?, recipe, for_size);
+    let names =
+        |passes: &[super::Pass]| Vec::from_iter(passes.iter().map(|pass| pass.name().to_string()));
+    let mut best = attempt(recipe)?;
+    if for_size && best.inlining_may_pay {
+        let as_for_speed = Recipe {
+            level: Some(Level::Speed),
+            passes: Some(
+                [
+                    names(SIZE_PASSES),
+                    recipe.passes.clone().unwrap_or_default(),
+                ]
+                .concat(),
+            ),
+            ..recipe.clone()
+        };
+        best = min_by_key(best, attempt(&as_for_speed)?, |attempt| attempt.plain_words);
+    }
+    let may_grow = !recipe.optimizes()
+        || recipe.passes.is_some()
+        || recipe.lowers()
+        || best.outcome.has_traded_size && !for_size;
+    if !may_grow && best.instructions() > instructions {
+        let only_removal = Recipe {
+            level: None,
+            passes: Some([names(&[REMOVE_UNUSED]), names(recipe.last_passes())].concat()),
+            ..recipe.clone()
+        };
+        best = min_by_key(best, attempt(&only_removal)?, Attempt::instructions);
+    }
+    Ok(best)
+}
+
+impl Attempt {
+    fn new(mut module: Module, recipe: &Recipe, for_size: bool) -> Result<Self> {
+        let outcome = super::run(&mut module, recipe)?;
+        let inlining_may_pay = for_size && inlining_may_pay(&module);
+        let mut plain_words = None;
+        if for_size && strip::has_debug_info(&module) {
+            let mut plain = module.clone();
+            strip::debug_info(&mut plain);
+            plain_words = Some(lower(plain)?.len());
+        }
+        let words = lower(module)?;
+        Ok(Self {
+            plain_words: plain_words.unwrap_or(words.len()),
+            words,
+            outcome,
+            inlining_may_pay,
+        })
+    }
+
+    fn instructions(&self) -> usize {
+        Binary::parse(&self.words).map_or(0, |binary| binary.executable_instructions())
+    }
+}
+
+fn inlining_may_pay(module: &Module) -> bool {
+    let graph = CallGraph::of(module);
+    let own: Vec<usize> = module
+        .functions
+        .iter()
+        .map(|func| extent(func, Label::BODY).instructions)
+        .collect();
+    let mut expanded = own.clone();
+    for index in graph.callees_first().expect("lift refuses recursion") {
+        expanded[index] = graph.callees[index]
+            .iter()
+            .fold(own[index], |size, &callee| {
+                size.saturating_add(expanded[callee])
+            });
+    }
+    let total: usize = own.iter().sum();
+    expanded
+        .into_iter()
+        .all(|size| size <= total + total / 2 + HOPELESS_GROWTH)
+}
