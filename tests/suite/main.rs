@@ -1,6 +1,7 @@
 //! Tests of the program and the library from outside. `tools/test` provides the tools they need.
 
 mod bad_input;
+mod benchmark;
 mod cases;
 mod command_line;
 mod counters;

@@ -1,0 +1,1 @@
+"""Measures size and time beside spirv-opt. `tools/benchmark` runs it."""
