@@ -22,7 +22,8 @@ struct Plan {
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
     let sites = call_sites(module);
-    if sites.iter().all(Vec::is_empty) {
+    // A kernel can reach a variable through pointers that it keeps in memory.
+    if sites.iter().all(Vec::is_empty) || !module.globals.target.is_shader() {
         return false;
     }
     let temporaries: Vec<_> = (0..sites.len())

@@ -58,7 +58,7 @@ const CAPABILITIES: &[(&[Capability], &[Need])] = &[
     (STORAGE_16, &[Ints(16), Floats(16)]),
     (&[ImageQuery], &[Ops(Op::ImageQueryFormat, Op::ImageQuerySamples)]),
     (&[DerivativeControl], &[Ops(Op::DPdxFine, Op::FwidthCoarse)]),
-    (&[InterpolationFunction], &[Ops(Op::InterpolateAtCentroid, Op::InterpolateAtOffset)]),
+    (&[InterpolationFunction], &[Ops(Op::InterpolateAtCentroid, Op::InterpolateAtOffset), Ops(Op::ExtInst, Op::ExtInst)]),
     (&[SparseResidency], &[Ops(Op::ImageSparseSampleImplicitLod, Op::ImageSparseRead)]),
     (&[Sampled1D, Image1D], &[Images(Dim::Dim1D)]),
     (&[SampledBuffer, ImageBuffer], &[Images(Dim::DimBuffer)]),

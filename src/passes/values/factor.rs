@@ -75,7 +75,11 @@ impl Factoring {
                 .iter()
                 .all(|&side| self.is_side(b.code(), side, b.placed()))
         };
-        let Some([x, y]) = difference(b.code(), then, otherwise).filter(are_sides) else {
+        let keeps_flags = |_: &_| !b.func[select].flags.contains(Flags::NON_UNIFORM);
+        let Some([x, y]) = difference(b.code(), then, otherwise)
+            .filter(are_sides)
+            .filter(keeps_flags)
+        else {
             return false;
         };
         let choice = b.emit(Op::Select, b.ty(x), &[condition, x, y]);

@@ -183,7 +183,8 @@ impl Survey {
                 .some()
                 .filter(|&twin| self.contents(code, twin).is_some())
         };
-        std::iter::successors(twin(&variable), twin).last()
+        let first = std::iter::successors(twin(&variable), twin).last()?;
+        self.source(code, first).is_none().then_some(first)
     }
 }
 
