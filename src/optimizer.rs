@@ -132,7 +132,7 @@ impl Optimizer {
             }
             Ok(module)
         };
-        let attempt = pipeline::best_attempt(lift, binary.executable_instructions(), &self.recipe)?;
+        let attempt = pipeline::best_attempt(lift, binary, &self.recipe)?;
         let (functions, outcome) = (attempt.outcome.unstructured, attempt.outcome);
         let mut warnings =
             Vec::from_iter((functions > 0).then_some(Warning::Unstructured { functions }));

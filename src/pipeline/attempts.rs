@@ -21,10 +21,10 @@ pub struct Attempt {
     inlining_may_pay: bool,
 }
 
-/// Optimizes and lowers what `lift` gives, which is a module of this many instructions.
+/// Optimizes and lowers what `lift` gives, which is the module in `input`.
 pub fn best_attempt(
     lift: impl Fn() -> Result<Module>,
-    instructions: usize,
+    input: &Binary,
     recipe: &Recipe,
 ) -> Result<Attempt> {
     let for_size = recipe.level == Some(Level::Size);
@@ -50,13 +50,18 @@ pub fn best_attempt(
         || recipe.passes.is_some()
         || recipe.lowers()
         || best.outcome.has_traded_size && !for_size;
+    let instructions = input.executable_instructions();
     if !may_grow && best.instructions() > instructions {
         let only_removal = Recipe {
             level: None,
             passes: Some([names(&[REMOVE_UNUSED]), names(recipe.last_passes())].concat()),
             ..recipe.clone()
         };
-        best = min_by_key(best, attempt(&only_removal)?, Attempt::instructions);
+        best = attempt(&only_removal)?;
+        // Lifting alone can add some: a pointer is made anew where it cannot pass through a phi.
+        if best.instructions() > instructions {
+            best.words = input.words().to_vec();
+        }
     }
     Ok(best)
 }

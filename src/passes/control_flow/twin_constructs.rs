@@ -47,12 +47,10 @@ impl Search {
 
     fn construct(&mut self, b: &mut Builder, construct: Value) -> Option<usize> {
         let exit = b.func[construct].label;
-        let arms = b.func[exit].arms.clone().into_iter();
-        let size = arms.fold(Some(1), |total, arm| {
-            self.arm(b, arm)
-                .zip(total)
-                .map(|(size, total)| size + total)
-        });
+        let mut size = Some(1);
+        for arm in b.func[exit].arms.clone() {
+            size = self.arm(b, arm).zip(size).map(|(own, rest)| own + rest);
+        }
         match size.and_then(|size| self.twin(b.func, construct, size)) {
             Some(twin) => {
                 let phis = b.func[b.func[twin].label].phis.clone();

@@ -53,8 +53,8 @@ shared uvec4 lanes[4];
 uint g = 5u;
 uvec4 h[2] = uvec4[](uvec4(1, 2, 3, 4), uvec4(9));
 const uint DIGITS[4] = uint[](3u, 1u, 4u, 1u);
-uint pick(uint a, uint b) { for (uint i = 0u; i < (a & 3u); i++) b = b * 5u + i; return b ^ (b >> 7) ^ (b >> 11); }
-uint twin(uint a, uint b) { for (uint i = 0u; i < (a & 3u); i++) b = b * 5u + i; return b ^ (b >> 7) ^ (b >> 11); }
+uint pick(uint a, uint b) { [[dont_flatten]] if (a > b) b = b * 5u + a; return b ^ (b >> 7) ^ (b >> 11); }
+uint twin(uint a, uint b) { [[dont_flatten]] if (a > b) b = b * 5u + a; return b ^ (b >> 7) ^ (b >> 11); }
 void step_on(inout uint a, uint b) { if (b > 3u) return; a = pick(b, a) + table.b; }
 #define OWN dst.slots[ID]
 #define TWIN alias.slots[ID]
@@ -282,7 +282,7 @@ impl Generator {
                 0,
             );
         }
-        if self.rng.u8(..6) == 0 {
+        if self.rng.u8(..4) == 0 && self.expression.len() < 48 {
             return self.expression.clone();
         }
         self.expression = self.expand(
