@@ -21,6 +21,20 @@ pub enum Error {
     /// The options ask for something that does not exist, or that this module does not allow.
     #[error("{0}")]
     Options(Cause),
+    /// WGSL or GLSL does not compile. The message has several lines, and shows the source.
+    #[error("{0}")]
+    Source(Cause),
+    /// `spirv-val` rejects the input.
+    #[error("spirv-val rejects the input: {0}")]
+    InputRejected(Cause),
+    /// `spirv-val` accepts the input, but rejects the result.
+    #[error(
+        "spirv-val accepts the input but rejects the result, which is a fault of spv-nir-opt: {0}"
+    )]
+    OutputRejected(Cause),
+    /// `spirv-val` cannot be run.
+    #[error("{0}")]
+    Validator(Cause),
 }
 
 /// The description of an [`Error`], and the instruction at fault where there is one.
@@ -65,7 +79,11 @@ impl Error {
         | Self::Invalid(cause)
         | Self::Unsupported(cause)
         | Self::Limit(cause)
-        | Self::Options(cause)) = &mut self;
+        | Self::Options(cause)
+        | Self::Source(cause)
+        | Self::InputRejected(cause)
+        | Self::OutputRejected(cause)
+        | Self::Validator(cause)) = &mut self;
         cause
             .0
             .instruction

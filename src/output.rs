@@ -1,7 +1,8 @@
 //! The result of optimizing a module.
 
 use crate::counters::CounterBuffer;
-use crate::error::Cause;
+use crate::error::{Cause, Error};
+use crate::interchange::Interchange;
 use crate::spv::Binary;
 use std::fmt;
 
@@ -9,6 +10,7 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub struct Output {
     pub(crate) words: Vec<u32>,
+    pub(crate) input_size: Size,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) counter_buffers: Vec<CounterBuffer>,
     pub(crate) ir: String,
@@ -53,8 +55,12 @@ impl Output {
 
     /// The module as a little-endian file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let words: Vec<[u8; 4]> = self.words.iter().map(|word| word.to_le_bytes()).collect();
-        words.into_flattened()
+        bytes_from_words(&self.words)
+    }
+
+    /// The module in another crate's form. That fails where the crate's loader refuses it.
+    pub fn to_module<M: Interchange>(&self) -> Result<M, Error> {
+        M::from_words(&self.words)
     }
 
     /// The buffers that stand in for atomic counters, if those were lowered.
@@ -76,9 +82,25 @@ impl Output {
     pub fn size(&self) -> Size {
         Size::of_words(&self.words)
     }
+
+    /// The size that the module had. For a source, it is that of naga's SPIR-V.
+    pub fn input_size(&self) -> Size {
+        self.input_size
+    }
+}
+
+pub(crate) fn bytes_from_words(words: &[u32]) -> Vec<u8> {
+    Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened()
 }
 
 impl Size {
+    pub(crate) fn of(binary: &Binary) -> Self {
+        Self {
+            bytes: size_of_val(binary.words()),
+            instructions: binary.executable_instructions(),
+        }
+    }
+
     /// Measures the bytes of a module in either byte order. Anything else has no instructions.
     pub fn of_bytes(bytes: &[u8]) -> Self {
         let words = crate::spv::words_from_bytes(bytes).unwrap_or_default();

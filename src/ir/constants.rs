@@ -16,6 +16,27 @@ impl Globals {
         value
     }
 
+    /// The constant that `scalar` gives for these bits. If there was none, it is `candidate`.
+    pub fn share_scalar(&mut self, candidate: Value, bits: u64) -> Value {
+        let ty = self[candidate].ty;
+        match self[candidate].decorations.is_empty() {
+            true => *self.scalars.entry((ty, bits)).or_insert(candidate),
+            false => candidate,
+        }
+    }
+
+    /// Restores the order of declarations once an old one has been given a new scalar as an operand.
+    pub fn declare_scalars_first(&mut self) {
+        let mut order = std::mem::take(&mut self.order);
+        order.sort_by_key(|&global| {
+            (
+                self.info(global).kind != Kind::Scalar,
+                self[global].op != Op::Constant,
+            )
+        });
+        self.order = order;
+    }
+
     pub fn bool(&mut self, value: bool) -> Value {
         let ty = self.bool_type();
         self.scalar(ty, value.into())

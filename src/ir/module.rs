@@ -65,6 +65,11 @@ impl Module {
         }
     }
 
+    pub fn remove_extension(&mut self, name: &str) {
+        self.preamble
+            .retain(|inst| inst.op != Op::Extension || self.globals.text(inst.args[0]) != name);
+    }
+
     /// Runs `change`, which says whether it did anything, and applies the replacements it made.
     pub fn edit(&mut self, function: usize, change: impl FnOnce(&mut Builder) -> bool) -> bool {
         let func = &mut self.functions[function];

@@ -18,6 +18,8 @@ pub struct Target {
     pub has_volatile: bool,
     /// Likewise for `Coherent`.
     pub has_coherent: bool,
+    /// Whether a pointer's type may name the wrong storage class, as it may before legalization.
+    pub has_loose_pointers: bool,
 }
 
 impl Target {
@@ -31,6 +33,11 @@ impl Target {
         if !self.has(capability) {
             self.capabilities.push(capability as u32);
         }
+    }
+
+    pub fn has_variable_pointers(&self) -> bool {
+        self.has(Capability::VariablePointers)
+            || self.has(Capability::VariablePointersStorageBuffer)
     }
 
     /// Many capabilities imply `Shader`, so a shader is told by what it lacks.

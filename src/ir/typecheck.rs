@@ -20,7 +20,10 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         Op::Load => check_access(code, args[0], inst.ty),
         Op::Store => check_access(code, args[0], code.ty(args[1])),
         Op::AccessChain => check_deref(code, inst),
-        Op::CopyObject => require(code.ty(args[0]) == inst.ty, "the copy changes the type"),
+        Op::CopyObject => require(
+            are_same(code, code.ty(args[0]), inst.ty),
+            "the copy changes the type",
+        ),
         Op::CompositeExtract => {
             let part = code.globals.path_type(code.ty(args[0]), &args[1..]);
             require(
@@ -60,7 +63,9 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         Op::Return | Op::ReturnValue => {
             let expected = code.ty(code.func.handle);
             let fits = match args.first() {
-                Some(&value) => code.ty(value) == expected && code.info(value).kind != Kind::Void,
+                Some(&value) => {
+                    are_same(code, code.ty(value), expected) && code.info(value).kind != Kind::Void
+                }
                 None => code.globals.info(expected).kind == Kind::Void,
             };
             require(fits, "the function's return type differs")
@@ -83,6 +88,15 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
     }
 }
 
+fn are_same(code: Code, a: Type, b: Type) -> bool {
+    let is_loose = |[x, y]: [&TypeInfo; 2]| {
+        x.kind == Kind::Pointer && y.kind == Kind::Pointer && x.element == y.element
+    };
+    a == b
+        || code.globals.target.has_loose_pointers
+            && is_loose([a, b].map(|ty| code.globals.info(ty)))
+}
+
 fn is_index(info: &TypeInfo) -> bool {
     info.kind == Kind::Scalar && info.is_int()
 }
@@ -92,7 +106,7 @@ fn check_access(code: Code, pointer: Value, ty: Type) -> Checked {
     require(pointer.kind == Kind::Pointer, "the address is no pointer")?;
     require(ty.is_some(), "the object is no value")?;
     require(
-        pointer.element.is_none() || pointer.element == ty,
+        pointer.element.is_none() || are_same(code, pointer.element, ty),
         "the pointer is to another type",
     )
 }
@@ -114,7 +128,7 @@ fn check_deref(code: Code, inst: &Inst) -> Checked {
     let (base, result) = (code.info(inst.args[0]), code.globals.info(inst.ty));
     let pointers = base.kind == Kind::Pointer && result.kind == Kind::Pointer;
     require(
-        pointers && base.class == result.class,
+        pointers && (base.class == result.class || code.globals.target.has_loose_pointers),
         "the storage classes differ",
     )?;
     require(is_index(code.info(inst.args[1])), "an index is no integer")?;
@@ -196,7 +210,11 @@ fn check_call(code: Code, inst: &Inst) -> Checked {
     require(callee.op == Op::Function, "the callee is no function")?;
     let parameters = &code.globals[callee.args[1]].args[1..];
     let arguments = inst.args[1..].iter().map(|&argument| code.ty(argument));
-    let fits = callee.ty == inst.ty && arguments.eq(parameters.iter().copied());
+    let fits = callee.ty == inst.ty
+        && arguments.len() == parameters.len()
+        && arguments
+            .zip(parameters)
+            .all(|(own, &expected)| are_same(code, own, expected));
     require(fits, "the arguments or the result do not fit the callee")
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Data, Flags, Globals, Inst, Op, Value};
 use crate::spv::Defines;
+use smallvec::SmallVec;
 use spirv::{Capability, Decoration, StorageClass};
 
 /// A type is a global, and can be an operand like any other.
@@ -146,6 +147,17 @@ impl TypeInfo {
             .intersects(Traits::HANDLE | Traits::STORAGE_ONLY)
     }
 
+    /// A scalar as a literal. A narrow signed one fills its word with its sign.
+    pub fn literal_words(&self, bits: u64) -> SmallVec<[u32; 2]> {
+        match (self.scalar, 32u8.checked_sub(self.width)) {
+            (_, None) => [bits as u32, (bits >> 32) as u32].into(),
+            (Scalar::Signed, Some(spare)) => {
+                smallvec::smallvec![((bits as i32) << spare >> spare) as u32]
+            }
+            _ => smallvec::smallvec![bits as u32],
+        }
+    }
+
     /// What the decorations of members, at any depth, say about an access to the whole.
     pub fn memory_flags(&self) -> Flags {
         let mut flags = Flags::empty();
@@ -274,7 +286,7 @@ impl Globals {
     }
 
     /// The facts about a new type, or `None` if the instruction is no type.
-    pub(super) fn describe_type(&self, inst: &Inst) -> Option<TypeInfo> {
+    pub fn describe_type(&self, inst: &Inst) -> Option<TypeInfo> {
         if inst.op.defines() != Some(Defines::Type) {
             return None;
         }

@@ -3,10 +3,10 @@
 use super::escapes::Nesting;
 use super::lines::Lines;
 use super::preamble::is_preamble;
-use super::symbols::{Symbols, decode_inst};
+use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
 use crate::ir::{Builder, Class, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
-use crate::spv::{Defines, ExtSet, Instruction, Operand, debug};
+use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
 use spirv::MemoryAccess;
 use std::ops::Range;
 

@@ -21,12 +21,12 @@ use crate::ir::{Globals, Module, Op, Target, Value};
 use crate::spv::Binary;
 use symbols::Symbols;
 
-/// Lifts a module whose control flow nests at most `max_depth` deep.
-pub fn lift(binary: &Binary, max_depth: usize) -> Result<Module> {
+/// Lifts a module whose control flow nests at most `max_depth` deep. `target` has the user's part.
+pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module> {
     binary.check_known()?;
     let target = Target {
         version: binary.version(),
-        ..Target::default()
+        ..target
     };
     let mut lifter = Lifter {
         symbols: Symbols::new(binary)?,

@@ -3,7 +3,7 @@
 use super::annotations::Note;
 use crate::error::{Result, bail, ensure};
 use crate::ir::{Args, Data, Globals, Inst, Kind, Label, Op, Type, Value};
-use crate::spv::{Binary, Defines, ExtSet, Instruction, Operand, decode};
+use crate::spv::{Binary, Defines, ExtSet, Instruction, Operand, decode_inst};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Default)]
@@ -150,30 +150,6 @@ impl<'a> Symbols<'a> {
         ensure!(set.is_some(), "id %{import} is no instruction set");
         Ok(set)
     }
-}
-
-/// Like `decode`, but knows which operands of an extended instruction are literals.
-#[inline]
-pub fn decode_inst<'a>(
-    source: Instruction<'a>,
-    set: Option<ExtSet>,
-    mut visit: impl FnMut(Operand<'a>) -> Result,
-) -> Result {
-    let Some(set) = set else {
-        return decode(source.op, source.operands, visit);
-    };
-    source
-        .operands
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, &word)| {
-            let is_id = index == 0 || index > 1 && set.operand_is_id(source.operands[1], index - 2);
-            visit(if is_id {
-                Operand::Id(word)
-            } else {
-                Operand::Literal(word)
-            })
-        })
 }
 
 /// The operands of an instruction that takes no ids.

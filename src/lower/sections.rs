@@ -3,7 +3,7 @@
 use super::writer::{Writer, literal_words};
 use crate::error::{Result, bail};
 use crate::ir::{Globals, Inst, Module, Op, Scalar, Value};
-use crate::spv::{MAX_ID_BOUND, Section, debug};
+use crate::spv::{Section, debug};
 
 pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> Result<Vec<u32>> {
     let globals = &module.globals;
@@ -37,12 +37,6 @@ pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> R
     }
 
     let bound = writer.bound();
-    if bound > MAX_ID_BOUND {
-        bail!(
-            Limit,
-            "the output would need {bound} ids, and SPIR-V allows {MAX_ID_BOUND}"
-        );
-    }
     let mut head = Section::default();
     head.words.extend([
         spirv::MAGIC_NUMBER,

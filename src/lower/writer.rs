@@ -1,6 +1,6 @@
 //! Gives out ids, encodes operands, and collects the names and decorations of what is written.
 
-use crate::ir::{Data, Flags, Globals, Inst, Op, Scalar, Value, ValueMap};
+use crate::ir::{Data, Flags, Globals, Inst, Op, Value, ValueMap};
 use crate::spv::Section;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -114,15 +114,9 @@ impl Writer {
     }
 }
 
-/// A scalar constant as a literal. A narrow signed one fills its word with its sign.
 pub fn literal_words(globals: &Globals, constant: Value) -> SmallVec<[u32; 2]> {
-    let info = globals.info(globals[constant].ty);
-    let bits = globals.bits(constant).unwrap_or_default();
-    match (info.scalar, 32u8.checked_sub(info.width)) {
-        (_, None) => [bits as u32, (bits >> 32) as u32].into(),
-        (Scalar::Signed, Some(spare)) => {
-            smallvec::smallvec![((bits as i32) << spare >> spare) as u32]
-        }
-        _ => smallvec::smallvec![bits as u32],
-    }
+    globals
+        .code()
+        .info(constant)
+        .literal_words(globals.bits(constant).unwrap_or_default())
 }

@@ -15,4 +15,15 @@ pub struct Options {
     /// Whether to weigh size alone, rather than run time.
     pub for_size: bool,
     pub ifs: control_flow::opt_if::IfOptions,
+    pub preserve: Preserve,
+}
+
+bitflags::bitflags! {
+    /// What stays even if it is unused.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Preserve: u8 {
+        const BINDINGS = 1;
+        const SPEC_CONSTANTS = 1 << 1;
+        const INTERFACE = 1 << 2;
+    }
 }

@@ -16,15 +16,17 @@ const HOPELESS_GROWTH: usize = 1_024;
 pub struct Attempt {
     pub words: Vec<u32>,
     pub outcome: Outcome,
+    /// Whether it has more instructions than the input, although the level promises otherwise.
+    pub has_grown: bool,
     /// The words that there would be without debug information, which must decide nothing.
     plain_words: usize,
     inlining_may_pay: bool,
 }
 
-/// Optimizes and lowers what `lift` gives, which is the module in `input`.
+/// Optimizes and lowers what `lift` gives, which is a module of this many instructions.
 pub fn best_attempt(
     lift: impl Fn() -> Result<Module>,
-    input: &Binary,
+    instructions: usize,
     recipe: &Recipe,
 ) -> Result<Attempt> {
     let for_size = recipe.level == Some(Level::Size);
@@ -35,22 +37,16 @@ pub fn best_attempt(
     if for_size && best.inlining_may_pay {
         let as_for_speed = Recipe {
             level: Some(Level::Speed),
-            passes: Some(
-                [
-                    names(SIZE_PASSES),
-                    recipe.passes.clone().unwrap_or_default(),
-                ]
-                .concat(),
-            ),
+            passes: Some([names(SIZE_PASSES), recipe.named_passes().to_vec()].concat()),
             ..recipe.clone()
         };
         best = min_by_key(best, attempt(&as_for_speed)?, |attempt| attempt.plain_words);
     }
     let may_grow = !recipe.optimizes()
-        || recipe.passes.is_some()
-        || recipe.lowers()
+        || !recipe.named_passes().is_empty()
+        || recipe.changes.counters.is_some()
+        || recipe.changes.lower_64bit_phis
         || best.outcome.has_traded_size && !for_size;
-    let instructions = input.executable_instructions();
     if !may_grow && best.instructions() > instructions {
         let only_removal = Recipe {
             level: None,
@@ -58,10 +54,7 @@ pub fn best_attempt(
             ..recipe.clone()
         };
         best = attempt(&only_removal)?;
-        // Lifting alone can add some: a pointer is made anew where it cannot pass through a phi.
-        if best.instructions() > instructions {
-            best.words = input.words().to_vec();
-        }
+        best.has_grown = best.instructions() > instructions;
     }
     Ok(best)
 }
@@ -73,7 +66,7 @@ impl Attempt {
         let mut plain_words = None;
         if for_size && strip::has_debug_info(&module) {
             let mut plain = module.clone();
-            strip::debug_info(&mut plain);
+            strip::run(&mut plain, strip::Strip::DEBUG_INFO);
             plain_words = Some(lower(plain)?.len());
         }
         let words = lower(module)?;
@@ -81,6 +74,7 @@ impl Attempt {
             plain_words: plain_words.unwrap_or(words.len()),
             words,
             outcome,
+            has_grown: false,
             inlining_may_pay,
         })
     }

@@ -4,7 +4,7 @@ use crate::error::{Result, bail};
 use crate::ir::{Builder, Module};
 use crate::passes::Options;
 use crate::passes::control_flow::*;
-use crate::passes::lowering::{masked_stores, wide_phis};
+use crate::passes::lowering::{hlsl, masked_stores, wide_phis};
 use crate::passes::memory::*;
 use crate::passes::module::*;
 use crate::passes::values::*;
@@ -71,6 +71,12 @@ pub(super) const DEAD_CODE: Pass = pass(
     "Removes what no visible effect depends on",
 );
 
+pub(super) const TRIM_CAPABILITIES: Pass = pass(
+    "trim-capabilities",
+    Whole(trim_capabilities::run),
+    "Removes unused capabilities and extensions",
+);
+
 /// These take turns on a function until none of them changes it.
 #[rustfmt::skip]
 pub(super) const FUNCTION_PASSES: &[Pass] = &[
@@ -114,13 +120,31 @@ pub(super) const LATE_PASSES: &[Pass] = &[
 #[rustfmt::skip]
 pub(super) const SIZE_PASSES: &[Pass] = &[
     pass("remove-members", Whole(remove_members::run), "Removes the unused members of blocks"),
-    pass("trim-capabilities", Whole(trim_capabilities::run), "Removes unused capabilities and extensions"),
+    TRIM_CAPABILITIES,
+];
+
+/// These resolve the variables that hold resources, once nothing is called any more.
+pub(super) const LEGALIZING_PASSES: &[&str] = &[
+    "scopes",
+    "split-locals",
+    "to-ssa",
+    "legalize-pointers",
+    "simplify",
+    "copy-propagation",
+    "dead-writes",
+    "dead-code",
+    "forward-arrays",
+    "unroll",
+    "unroll-hinted",
 ];
 
 // These are no optimizations, so they cannot be chosen or skipped by name.
 pub(super) const WIDE_PHIS: Pass = pass("lower-64bit-phis", Function(wide_phis::run), "");
 pub(super) const MASKED_STORES: Pass =
     pass("lower-masked-stores", Function(masked_stores::run), "");
+pub(super) const STORAGE_CLASSES: Pass =
+    pass("legalize-pointers", Function(hlsl::fix_pointers), "");
+pub(super) const SPECIALIZE: &str = "specialize";
 pub(super) const LIFT: &str = "lift";
 pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";
 

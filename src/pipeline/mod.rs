@@ -1,109 +1,24 @@
 //! Runs the passes: their order, their repetition, and the checks between them.
 
 mod attempts;
+mod changes;
 mod list;
+mod recipe;
 
 pub use attempts::best_attempt;
 pub use list::Pass;
+pub use recipe::{Level, Printing, Recipe};
 
-use crate::counters::CounterBindings;
 use crate::error::Result;
 use crate::ir::{Module, verify};
 use crate::passes::Options;
-use crate::passes::control_flow::opt_if::IfOptions;
-use crate::passes::lowering::atomic_counters::{self, Lowered};
+use crate::passes::lowering::atomic_counters::Lowered;
 use crate::passes::module::inline;
 use list::*;
 use std::fmt::Write;
 
 /// Real shaders settle in a handful of rounds. This only bounds the time spent on contrived ones.
 const MAX_ROUNDS: usize = 32;
-
-/// What to optimize for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Level {
-    /// `-O0`: only lift and lower.
-    None,
-    /// `-O`: run time.
-    #[default]
-    Speed,
-    /// `-Os`: the size of the file.
-    Size,
-}
-
-/// When to print the IR.
-#[derive(Clone, Debug, Default)]
-pub enum Printing {
-    #[default]
-    Never,
-    AfterChanges,
-    After(String),
-}
-
-/// What the user asks of the pipeline.
-#[derive(Clone, Debug, Default)]
-pub struct Recipe {
-    pub level: Option<Level>,
-    /// These run after the level, which then defaults to none.
-    pub passes: Option<Vec<String>>,
-    pub skipped: Vec<String>,
-    pub lower_64bit_phis: bool,
-    pub counters: Option<CounterBindings>,
-    pub printing: Printing,
-}
-
-impl Recipe {
-    pub fn check(&self) -> Result {
-        let printed = match &self.printing {
-            Printing::After(name) => Some(name),
-            _ => None,
-        };
-        let stages = [
-            LIFT,
-            ATOMIC_COUNTERS,
-            WIDE_PHIS.name(),
-            MASKED_STORES.name(),
-        ];
-        let printed = printed.filter(|name| !stages.contains(&name.as_str()));
-        let mut names = self
-            .passes
-            .iter()
-            .flatten()
-            .chain(&self.skipped)
-            .chain(printed);
-        names.try_for_each(|name| Pass::named(name).map(drop))
-    }
-
-    fn optimizes(&self) -> bool {
-        self.level
-            .map_or(self.passes.is_none(), |level| level != Level::None)
-    }
-
-    fn last_passes(&self) -> &'static [Pass] {
-        if self.level == Some(Level::Size) {
-            SIZE_PASSES
-        } else {
-            &[]
-        }
-    }
-
-    /// Whether something is to be replaced that the user's driver cannot take.
-    pub fn lowers(&self) -> bool {
-        self.counters.is_some() || self.lower_64bit_phis
-    }
-
-    fn options(&self) -> Options {
-        let for_size = self.level == Some(Level::Size);
-        let ifs = IfOptions {
-            // Drivers prefer an if to a continue, but it takes more blocks and phis.
-            aggressive_last_continue: !for_size,
-            optimize_phi_true_false: true,
-            avoid_64bit_phis: self.lower_64bit_phis,
-        };
-        Options { for_size, ifs }
-    }
-}
 
 /// What there is to report about a run.
 #[derive(Default)]
@@ -123,18 +38,15 @@ fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
         outcome: Outcome::default(),
     };
     pipeline.observe(module, LIFT, None, true);
-    if let Some(bindings) = &recipe.counters {
-        let lowered = atomic_counters::run(module, bindings)?;
-        pipeline.observe(module, ATOMIC_COUNTERS, None, lowered.changed);
-        pipeline.outcome.counters = Some(lowered);
-    }
+    pipeline.make_early_changes(module)?;
     if recipe.optimizes() {
         pipeline.optimize(module);
     }
-    for name in recipe.passes.iter().flatten() {
+    for name in recipe.named_passes() {
         pipeline.run(module, Pass::named(name)?);
     }
     pipeline.finish(module);
+    pipeline.make_late_changes(module);
     pipeline.outcome.unstructured = module
         .functions
         .iter()
@@ -179,9 +91,16 @@ impl Pipeline<'_> {
 
     /// Runs the function passes until each has seen the function and left it alone.
     fn settle(&mut self, module: &mut Module, function: usize) -> bool {
-        let passes = FUNCTION_PASSES
-            .iter()
-            .chain(self.recipe.lower_64bit_phis.then_some(&WIDE_PHIS));
+        let lowering = self.recipe.changes.lower_64bit_phis.then_some(&WIDE_PHIS);
+        self.settle_with(module, function, FUNCTION_PASSES.iter().chain(lowering))
+    }
+
+    fn settle_with<'a>(
+        &mut self,
+        module: &mut Module,
+        function: usize,
+        passes: impl Iterator<Item = &'a Pass> + Clone,
+    ) -> bool {
         let count = passes.clone().count();
         let (mut changed, mut idle) = (false, 0);
         for pass in passes.cycle().take(MAX_ROUNDS * count) {
@@ -202,7 +121,7 @@ impl Pipeline<'_> {
     /// Removes what SPIR-V, or the user's driver, has no form for.
     fn finish(&mut self, module: &mut Module) {
         for function in module.trees() {
-            if self.recipe.lower_64bit_phis {
+            if self.recipe.changes.lower_64bit_phis {
                 self.run_on(module, &WIDE_PHIS, Some(function), false);
             }
             if self.run_on(module, &MASKED_STORES, Some(function), false) {

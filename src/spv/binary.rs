@@ -4,6 +4,7 @@ use super::grammar::{Defines, Op};
 use super::{ExtSet, string_from_words};
 use crate::error::{Error, Result, bail, ensure};
 use std::borrow::Cow;
+use std::ops::Range;
 
 const HEADER_WORDS: usize = 5;
 const MAX_BYTES: usize = 256 << 20;
@@ -85,13 +86,6 @@ impl<'a> Binary<'a> {
             version & 0xffff_00ff == 0x0001_0000,
             "{version:#010x} is no SPIR-V version"
         );
-        if binary.bound() > MAX_ID_BOUND {
-            bail!(
-                Limit,
-                "the id bound {} is above {MAX_ID_BOUND}",
-                binary.bound()
-            );
-        }
         Ok(binary)
     }
 
@@ -166,9 +160,19 @@ impl<'a> Binary<'a> {
         }
     }
 
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> + Clone {
+        (0..self.len()).map(|index| self.instruction(index))
+    }
+
+    /// Where an instruction is among the words.
+    pub fn span(&self, index: usize) -> Range<usize> {
+        let start = self.starts[index] as usize;
+        start..start + (self.words[start] >> 16) as usize
+    }
+
     /// How many instructions the functions have, debug instructions aside.
     pub fn executable_instructions(&self) -> usize {
-        let insts = (0..self.len()).map(|index| self.instruction(index));
+        let insts = self.instructions();
         let debug_sets: Vec<u32> = (insts.clone().filter(|inst| inst.op == Op::ExtInstImport))
             .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())
             .map(|inst| inst.id)

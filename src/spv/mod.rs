@@ -1,13 +1,15 @@
 //! The SPIR-V binary format: words to instructions and back.
 
 mod binary;
+mod canonical_ids;
 mod ext;
 mod grammar;
 mod operands;
 mod section;
 
 pub use binary::{Binary, Instruction, MAX_ID_BOUND, Version, words_from_bytes};
+pub use canonical_ids::canonicalize_ids;
 pub use ext::{ExtSet, debug};
 pub use grammar::{Defines, Op};
-pub use operands::{Operand, decode, string_from_words};
+pub use operands::{Operand, decode, decode_inst, string_from_words};
 pub use section::Section;

@@ -1,6 +1,7 @@
 //! Tells an instruction's ids from its literals and strings.
 
 use super::grammar::{Kind, Op, parameters};
+use super::{ExtSet, Instruction};
 use crate::error::{Result, bail, ensure};
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,30 @@ pub fn decode<'a>(op: Op, words: &'a [u32], visit: impl FnMut(Operand<'a>) -> Re
     decoder.operands_of(op)?;
     ensure!(decoder.words.is_empty(), "there are too many operands");
     Ok(())
+}
+
+/// Like `decode`, but knows which operands of an extended instruction are literals.
+#[inline]
+pub fn decode_inst<'a>(
+    source: Instruction<'a>,
+    set: Option<ExtSet>,
+    mut visit: impl FnMut(Operand<'a>) -> Result,
+) -> Result {
+    let Some(set) = set else {
+        return decode(source.op, source.operands, visit);
+    };
+    source
+        .operands
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, &word)| {
+            let is_id = index == 0 || index > 1 && set.operand_is_id(source.operands[1], index - 2);
+            visit(if is_id {
+                Operand::Id(word)
+            } else {
+                Operand::Literal(word)
+            })
+        })
 }
 
 pub fn string_from_words(words: &[u32]) -> String {

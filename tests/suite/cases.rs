@@ -121,6 +121,12 @@ impl Case {
     }
 }
 
+/// The modules that the cases in a folder start from, by name.
+pub fn inputs_of_cases(folder: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
+    let paths = files_in(&format!("tests/cases/{folder}")).into_iter();
+    paths.map(|path| (path.display().to_string(), Case::read(&path).build()))
+}
+
 /// What a compute shader leaves in up to four buffers of small integers.
 fn run(module: &[u8]) -> [Vec<u32>; 4] {
     let mut rng = fastrand::Rng::with_seed(0);

@@ -165,3 +165,31 @@ fn print_ir_shows_one_pass_or_all() {
     );
     assert!(one.contains("; after inline") && !one.contains("; after to-ssa"));
 }
+
+#[test]
+fn help_is_short_and_there_are_completions_and_a_version() {
+    let printed = |args| text(&Workspace::new().run(args, 0).stdout);
+    let help = printed(&["--help"]);
+    assert!(
+        help.contains("Examples:") && help.lines().count() < 35,
+        "{help}"
+    );
+    assert!(printed(&["--help-all"]).contains("--legalize-hlsl"));
+    assert!(printed(&["--completions", "bash"]).contains("--out-dir"));
+    assert!(printed(&["--version"]).contains(env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn json_keeps_a_name_as_text_and_lists_failures() {
+    let workspace = Workspace::new();
+    let name = "a\"\\\x1b.spv";
+    let report = workspace
+        .run(&["in.spv", name, "--out-dir", "out", "--stats=json"], 1)
+        .stdout;
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    assert!(report["files"][1]["input"] == name && report["files"][1]["error"].is_string());
+    assert_eq!(
+        report["files"][0]["before"]["bytes"],
+        workspace.read("in.spv").len()
+    );
+}

@@ -20,6 +20,14 @@ pub fn shown(path: &Path) -> String {
     path.to_string_lossy().chars().map(escape).collect()
 }
 
+pub fn input_name(path: &Path) -> String {
+    if is_standard_stream(path) {
+        "standard input".into()
+    } else {
+        shown(path)
+    }
+}
+
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     if !is_standard_stream(path) {
         return fs::read(path);

@@ -2,136 +2,173 @@
 
 mod args;
 mod files;
+mod jobs;
+mod spirv_opt;
+mod stats;
 
-use args::{Args, Job};
-use files::{is_standard_stream, shown};
+use args::{Args, Stats};
+use clap::CommandFactory;
+use files::{input_name, is_standard_stream, shown};
+use indicatif::ProgressBar;
+use jobs::Job;
 use rayon::prelude::*;
-use spv_nir_opt::{CounterBuffer, Optimizer, Pass, Size};
+use spv_nir_opt::{Optimizer, Pass};
+use stats::{Row, Sizes};
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
-/// What there is to say about one file.
-#[derive(Default)]
+/// A run that is over by then shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// What there is to say about a file that has been written.
 struct Report {
-    /// What was asked for: the IR and the sizes.
-    requested: String,
-    /// Warnings and errors.
-    diagnostics: String,
-    failed: bool,
+    ir: String,
+    sizes: Option<Sizes>,
+    warnings: Vec<String>,
 }
 
 fn main() -> ExitCode {
     let args = Args::from_command_line();
-    if args.list_passes {
-        let list: String = Pass::all()
-            .map(|pass| format!("{:18}{}\n", pass.name(), pass.description()))
-            .collect();
-        return io::stdout()
-            .write_all(list.as_bytes())
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
-    }
-    let (optimizer, jobs) = (args.optimizer(), args.jobs());
-    let reports =
-        run_all(&args, &optimizer, &jobs).unwrap_or_else(|message| vec![Report::failure(message)]);
-    // Nobody may be listening, which does not undo the work.
-    for (index, report) in reports.iter().enumerate() {
-        let _ = match jobs
-            .get(index)
-            .is_some_and(|job| is_standard_stream(&job.output))
-        {
-            true => io::stderr().write_all(report.requested.as_bytes()),
-            false => io::stdout().write_all(report.requested.as_bytes()),
-        };
-        let _ = io::stderr().write_all(report.diagnostics.as_bytes());
-    }
-    if reports.iter().any(|report| report.failed) {
-        ExitCode::FAILURE
-    } else {
+    let succeeded = match listing(&args) {
+        Some(text) => io::stdout().write_all(&text).is_ok(),
+        None => optimize(&args).unwrap_or_else(|message| {
+            let _ = writeln!(io::stderr(), "error: {message}");
+            false
+        }),
+    };
+    if succeeded {
         ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
     }
 }
 
-fn run_all(args: &Args, optimizer: &Optimizer, jobs: &[Job]) -> Result<Vec<Report>, String> {
-    if let Some(folder) = &args.out_dir {
+/// What to print in place of optimizing, if anything.
+fn listing(args: &Args) -> Option<Vec<u8>> {
+    if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(
+            shell,
+            &mut Args::command(),
+            env!("CARGO_BIN_NAME"),
+            &mut script,
+        );
+        return Some(script);
+    }
+    let line = |pass: &Pass| format!("{:19}{}\n", pass.name(), pass.description());
+    args.list_passes
+        .then(|| Pass::all().map(line).collect::<String>().into())
+}
+
+/// Returns whether every file has been written.
+fn optimize(args: &Args) -> Result<bool, String> {
+    let (optimizer, jobs) = (args.optimizer(), jobs::plan(args)?);
+    let results = run_all(args, &optimizer, &jobs)?;
+    let (mut requested, mut diagnostics, mut rows) = (String::new(), String::new(), Vec::new());
+    for (job, result) in jobs.iter().zip(&results) {
+        match result {
+            Ok(Report {
+                ir,
+                sizes,
+                warnings,
+            }) => {
+                requested += ir;
+                diagnostics.extend(
+                    warnings
+                        .iter()
+                        .map(|warning| format!("warning: {}: {warning}\n", input_name(&job.input))),
+                );
+                rows.extend(sizes.iter().map(|sizes| Row {
+                    job,
+                    result: Ok(sizes),
+                    warnings,
+                }));
+            }
+            Err(message) => {
+                diagnostics += &format!("error: {message}\n");
+                rows.push(Row {
+                    job,
+                    result: Err(message),
+                    warnings: &[],
+                });
+            }
+        }
+    }
+    match args.stats {
+        Some(Stats::Json) => requested += &stats::json(&rows),
+        Some(Stats::Table) if results.iter().any(Result::is_ok) => {
+            requested += &stats::table(&rows)
+        }
+        _ => {}
+    }
+    // Nobody may be listening, which does not undo the work.
+    let _ = match jobs.iter().any(|job| is_standard_stream(&job.output)) {
+        true => io::stderr().write_all(requested.as_bytes()),
+        false => io::stdout().write_all(requested.as_bytes()),
+    };
+    let _ = io::stderr().write_all(diagnostics.as_bytes());
+    Ok(results.iter().all(Result::is_ok))
+}
+
+fn run_all(
+    args: &Args,
+    optimizer: &Optimizer,
+    jobs: &[Job],
+) -> Result<Vec<Result<Report, String>>, String> {
+    let mut folders: Vec<_> = jobs
+        .iter()
+        .filter_map(|job| job.output.parent())
+        .filter(|_| args.out_dir.is_some())
+        .collect();
+    folders.dedup();
+    for folder in folders {
         std::fs::create_dir_all(folder)
             .map_err(|error| format!("cannot create {}: {error}", shown(folder)))?;
     }
-    let run = |job: &Job| run(job, optimizer, args.stats).unwrap_or_else(Report::failure);
-    let threads = args.jobs.map_or(0, usize::from).min(jobs.len());
-    if jobs.len() == 1 || threads == 1 {
-        return Ok(jobs.iter().map(run).collect());
+    if let [job] = jobs {
+        return Ok(vec![run(job, optimizer, args)]);
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
-    Ok(pool.install(|| jobs.par_iter().with_max_len(1).map(run).collect()))
-}
-
-fn run(job: &Job, optimizer: &Optimizer, stats: bool) -> Result<Report, String> {
-    let name = |path, stream: &str| {
-        if is_standard_stream(path) {
-            stream.into()
-        } else {
-            shown(path)
+    // It draws on a terminal only.
+    let progress = ProgressBar::new(jobs.len() as u64);
+    let done = AtomicU64::new(0);
+    let run = |job: &Job| {
+        let result = run(job, optimizer, args);
+        let done = 1 + done.fetch_add(1, Ordering::Relaxed);
+        if progress.elapsed() > PATIENCE {
+            progress.set_position(done);
+        }
+        result
+    };
+    let results = match args.jobs.map_or(0, usize::from).min(jobs.len()) {
+        1 => jobs.iter().map(run).collect(),
+        threads => {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
+            pool.install(|| jobs.par_iter().with_max_len(1).map(run).collect())
         }
     };
-    let input_name = || name(&job.input, "standard input");
-    let input = files::read(&job.input)
-        .map_err(|error| format!("cannot read {}: {error}", input_name()))?;
+    progress.finish_and_clear();
+    Ok(results)
+}
+
+fn run(job: &Job, optimizer: &Optimizer, args: &Args) -> Result<Report, String> {
+    let name = || input_name(&job.input);
+    let input =
+        files::read(&job.input).map_err(|error| format!("cannot read {}: {error}", name()))?;
     let output = optimizer
-        .optimize_bytes(&input)
-        .map_err(|error| format!("{}: {error}", input_name()))?;
-    let written = files::write(&job.output, &output.to_bytes());
-    written.map_err(|error| {
-        format!(
-            "cannot write {}: {error}",
-            name(&job.output, "standard output")
-        )
+        .optimize_named(&job.input, &input)
+        .map_err(|error| format!("{}: {error}", name()))?;
+    files::write(&job.output, &output.to_bytes()).map_err(|error| {
+        match is_standard_stream(&job.output) {
+            true => format!("cannot write standard output: {error}"),
+            false => format!("cannot write {}: {error}", shown(&job.output)),
+        }
     })?;
-
-    let mut report = Report {
-        requested: output.ir().into(),
-        ..Report::default()
-    };
-    if stats {
-        let (before, after) = (Size::of_bytes(&input), output.size());
-        let (bytes, instructions) = (
-            change(before.bytes, after.bytes),
-            change(before.instructions, after.instructions),
-        );
-        report.requested += &format!(
-            "{}: bytes {bytes}, instructions {instructions}\n",
-            input_name()
-        );
-        for &CounterBuffer {
-            counter_binding,
-            set,
-            binding,
-            bytes,
-            ..
-        } in output.counter_buffers()
-        {
-            report.requested += &format!(
-                "  counter binding {counter_binding}: set {set}, binding {binding}, at least {bytes} bytes\n"
-            );
-        }
-    }
-    for warning in output.warnings() {
-        report.diagnostics += &format!("warning: {}: {warning}\n", input_name());
-    }
-    Ok(report)
-}
-
-fn change(before: usize, after: usize) -> String {
-    let percent = 100.0 * (after as f64 - before as f64) / before.max(1) as f64;
-    format!("{before} -> {after} ({percent:+.1}%)")
-}
-
-impl Report {
-    fn failure(message: String) -> Self {
-        Self {
-            diagnostics: format!("error: {message}\n"),
-            failed: true,
-            ..Self::default()
-        }
-    }
+    Ok(Report {
+        ir: output.ir().into(),
+        sizes: args.stats.map(|_| Sizes::of(&output)),
+        warnings: output.warnings().iter().map(ToString::to_string).collect(),
+    })
 }

@@ -4,7 +4,7 @@
 //! block, so that reflection still finds the same range of bytes.
 
 use crate::ir::{Class, Code, Inst, Kind, Label, Module, Op, Type, Value};
-use crate::passes::Options;
+use crate::passes::{Options, Preserve};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration};
 
@@ -14,7 +14,10 @@ const MAX_MEMBERS: u32 = 512;
 /// For each block type, whether each member stays.
 type Blocks = FxHashMap<Type, Vec<bool>>;
 
-pub fn run(module: &mut Module, _: &Options) -> bool {
+pub fn run(module: &mut Module, options: &Options) -> bool {
+    if options.preserve.contains(Preserve::BINDINGS) {
+        return false;
+    }
     let mut blocks = find_blocks(module);
     if blocks.is_empty()
         || module.globals.target.has(Capability::Linkage)

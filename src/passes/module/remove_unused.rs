@@ -2,11 +2,11 @@
 //! out the types and constants that nothing uses.
 
 use crate::ir::{Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
-use crate::passes::Options;
+use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Decoration};
 
-pub fn run(module: &mut Module, _: &Options) -> bool {
-    let is_used = find_used(module);
+pub fn run(module: &mut Module, options: &Options) -> bool {
+    let is_used = find_used(module, options.preserve);
     let Module {
         globals,
         kept,
@@ -47,7 +47,18 @@ fn is_root(globals: &Globals, global: Value) -> bool {
             .is_some()
 }
 
-fn find_used(module: &Module) -> ValueMap<bool> {
+fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
+    let has = |decoration| globals.decoration(global, decoration).is_some();
+    let is_pushed = || {
+        globals[global].op == Op::Variable
+            && globals.code().info(global).class == Class::PUSH_CONSTANT
+    };
+    preserve.contains(Preserve::BINDINGS)
+        && (has(Decoration::Binding) || has(Decoration::DescriptorSet) || is_pushed())
+        || preserve.contains(Preserve::SPEC_CONSTANTS) && has(Decoration::SpecId)
+}
+
+fn find_used(module: &Module, preserve: Preserve) -> ValueMap<bool> {
     let globals = &module.globals;
     let mut search = Search {
         is_used: ValueMap::with_len(globals.len()),
@@ -59,7 +70,7 @@ fn find_used(module: &Module) -> ValueMap<bool> {
         .iter()
         .chain(&module.epilogue)
         .chain(handles)
-        .filter(|&&global| is_root(globals, global))
+        .filter(|&&global| is_root(globals, global) || is_preserved(globals, global, preserve))
     {
         search.mark(global);
     }
@@ -71,7 +82,10 @@ fn find_used(module: &Module) -> ValueMap<bool> {
         search.mark(entry.function);
         // The next stage may read an output that this one never writes.
         let stays = |&&variable: &&Value| {
-            globals.info(globals[variable].ty).class == Class::OUTPUT
+            let class = globals.info(globals[variable].ty).class;
+            class == Class::OUTPUT
+                || preserve.contains(Preserve::INTERFACE)
+                    && !matches!(class, Class::PRIVATE | Class::WORKGROUP)
                 || globals[variable].flags.contains(Flags::PINNED)
         };
         entry

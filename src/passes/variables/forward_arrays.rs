@@ -9,7 +9,7 @@
 //! Front ends make such a copy each time that they index a value dynamically.
 
 use crate::analysis::{Path, Use, is_repeatable, root_of};
-use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Value};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +25,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         inst.op == Op::Variable
             && !inst.flags.contains(Flags::VOLATILE)
             && info.is_aggregate()
-            && info.traits.is_empty()
+            && (info.traits - Traits::HANDLE).is_empty()
     };
     let candidates = b.func.variables.iter().filter(is_candidate);
     let mut survey = Survey {
@@ -237,7 +237,12 @@ impl Plan {
                 b.deref(pointer, index)
                     .expect("the source has the array's shape")
             };
-            b.func[value].args[0] = path.indices.iter().fold(source, step);
+            let pointer = path.indices.iter().fold(source, step);
+            if pointer != source {
+                b.func[pointer].flags = b.func[pointer].flags
+                    | b.inst(b.func[value].args[0]).flags & Flags::NON_UNIFORM;
+            }
+            b.func[value].args[0] = pointer;
         }
         b.place(value);
     }

@@ -1,0 +1,3 @@
+fn main() {
+    spv_nir_opt::Build::new("shaders").run();
+}

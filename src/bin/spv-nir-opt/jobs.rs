@@ -1,0 +1,118 @@
+//! Pairs each input with its output.
+
+use crate::args::{Args, usage_error};
+use crate::files::{is_standard_stream, shown};
+use spv_nir_opt::Language;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+pub struct Job {
+    pub input: PathBuf,
+    pub output: PathBuf,
+}
+
+/// A folder that cannot be read is an error. Anything ambiguous ends the program as bad usage.
+pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
+    let jobs = match (&args.output, &args.out_dir, &args.inputs[..]) {
+        (Some(output), _, [input]) if !input.is_dir() => vec![Job {
+            input: input.clone(),
+            output: output.clone(),
+        }],
+        (_, Some(out_dir), inputs) => {
+            let jobs: Result<Vec<_>, _> = inputs
+                .iter()
+                .map(|input| jobs_for(input, out_dir))
+                .collect();
+            jobs?.into_iter().flatten().collect()
+        }
+        _ => usage_error("-o takes one input file; use --out-dir for several, or for a folder"),
+    };
+    let mut taken: HashMap<&Path, &Path> = HashMap::new();
+    for Job { input, output } in &jobs {
+        if let Some(other) = taken.insert(output, input) {
+            usage_error(format!(
+                "{} and {} would both be written to {}",
+                shown(other),
+                shown(input),
+                shown(output)
+            ));
+        }
+        let is_source = |path: &Path| path.is_file() && language(path) != Language::Spirv;
+        if is_source(output)
+            || output.is_symlink() && output.canonicalize().is_ok_and(|target| is_source(&target))
+        {
+            usage_error(format!(
+                "{} is a source, and is not written over",
+                shown(output)
+            ));
+        }
+    }
+    Ok(jobs)
+}
+
+/// Only a file with the name of a source has to be looked into.
+fn language(path: &Path) -> Language {
+    let mut start = Vec::new();
+    if Language::of(path, &start).is_some_and(|language| language != Language::Spirv) {
+        // One that cannot be read is reported when its turn comes.
+        let _ = File::open(path).and_then(|file| file.take(4).read_to_end(&mut start));
+    }
+    Language::of(path, &start).unwrap_or(Language::Spirv)
+}
+
+fn jobs_for(input: &Path, out_dir: &Path) -> Result<Vec<Job>, String> {
+    let job = |path: &Path, name: &Path| Job {
+        input: path.into(),
+        output: out_dir.join(language(path).output_name(name)),
+    };
+    if !input.is_dir() {
+        return match input.file_name().filter(|_| !is_standard_stream(input)) {
+            Some(name) => Ok(vec![job(input, name.as_ref())]),
+            None => usage_error(format!(
+                "{} has no file name to use in --out-dir; use -o",
+                shown(input)
+            )),
+        };
+    }
+    let real_out_dir = out_dir.canonicalize().ok();
+    let is_out_dir = |path: &Path| {
+        real_out_dir.is_some() && path.is_dir() && path.canonicalize().ok() == real_out_dir
+    };
+    // Beside its source, a module is an earlier output if that is where outputs go.
+    let is_in_place = is_out_dir(input);
+    let is_output = |path: &Path| {
+        let source = path.with_extension("");
+        is_in_place && source.is_file() && language(&source) != Language::Spirv
+    };
+    let mut jobs = Vec::new();
+    let walk = WalkDir::new(input)
+        .follow_links(true)
+        .sort_by_file_name()
+        .min_depth(1);
+    for entry in walk
+        .into_iter()
+        .filter_entry(|entry| !is_out_dir(entry.path()))
+    {
+        let entry = entry.map_err(|error| {
+            format!(
+                "cannot read {}: {}",
+                shown(input),
+                shown(error.to_string().as_ref())
+            )
+        })?;
+        let path = entry.path();
+        if entry.file_type().is_file() && Language::of(path, &[]).is_some() && !is_output(path) {
+            jobs.push(job(
+                path,
+                path.strip_prefix(input).expect("the walk stays inside"),
+            ));
+        }
+    }
+    match jobs.is_empty() {
+        true => Err(format!("{} holds no .spv, WGSL or GLSL file", shown(input))),
+        false => Ok(jobs),
+    }
+}

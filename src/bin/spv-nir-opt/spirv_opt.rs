@@ -1,0 +1,152 @@
+//! Translates spirv-opt's command line into ours. `docs/spirv-opt.md` has the table.
+
+use std::ffi::OsString;
+use std::fs;
+
+/// What a bare `-O` is turned into, lest it take the next argument for its value.
+pub const SPEED: &str = "speed";
+
+/// Flags that ask for an optimization, and the passes that do its work. Where there are none,
+/// lifting and lowering do it, or it is one that we leave to the driver.
+#[rustfmt::skip]
+const OPTIMIZATIONS: &[(&[&str], &str)] = &[
+    (&["ccp", "eliminate-insert-extract", "local-redundancy-elimination", "simplify-instructions", "strength-reduction"], "simplify"),
+    (&["redundancy-elimination"], "simplify,hoist"),
+    (&["eliminate-dead-branches"], "simplify,scopes"),
+    (&["cfg-cleanup", "merge-blocks", "merge-return"], "scopes"),
+    (&["convert-local-access-chains", "scalar-replacement"], "split-locals"),
+    (&["copy-propagate-arrays"], "forward-arrays"),
+    (&["eliminate-dead-code-aggressive"], "dead-code,remove-unread,dead-code,remove-unused"),
+    (&["eliminate-dead-const", "eliminate-dead-functions", "eliminate-dead-variables", "remove-unused-interface-variables"], "remove-unused"),
+    (&["eliminate-dead-inserts", "vector-dce"], "shrink-vectors,simplify"),
+    (&["eliminate-dead-members"], "remove-members"),
+    (&["eliminate-local-multi-store", "eliminate-local-single-store", "ssa-rewrite"], "to-ssa"),
+    (&["eliminate-local-single-block"], "copy-propagation,dead-writes"),
+    (&["if-conversion"], "if-to-select"),
+    (&["inline-entry-points-exhaustive", "inline-entry-points-opaque"], "inline"),
+    (&["loop-invariant-code-motion"], "loop-invariants"),
+    (&["loop-peeling"], "opt-if"),
+    (&["loop-unroll"], "unroll,unroll-hinted,simplify,scopes"),
+    (&["private-to-local"], "localize"),
+    (&["reduce-load-size"], "narrow-loads"),
+    (&["code-sink", "combine-access-chains", "compact-ids", "eliminate-dead-input-components", "flatten-decorations",
+       "fold-spec-const-op-composite", "loop-fission", "loop-fusion", "loop-unroll-partial", "loop-unswitch",
+       "remove-duplicates", "unify-const", "wrap-opkill"], ""),
+];
+
+/// Flags of ours too. They are passes to spirv-opt, and so turn the default level off.
+const CHANGES: &[&str] = &[
+    "canonicalize-ids",
+    "freeze-spec-const",
+    "legalize-hlsl",
+    "set-spec-const-default-value",
+    "strip-debug",
+    "strip-nonsemantic",
+    "strip-reflect",
+    "trim-capabilities",
+];
+
+/// Switches that are passed on to the validator.
+const FOR_THE_VALIDATOR: &[&str] = &[
+    "before-hlsl-legalization",
+    "relax-block-layout",
+    "relax-logical-pointer",
+    "relax-struct-store",
+    "scalar-block-layout",
+    "skip-block-layout",
+    "uniform-buffer-standard-layout",
+    "workgroup-scalar-block-layout",
+];
+
+/// Switches that leave the output as it is.
+const WITHOUT_EFFECT: &[&str] = &["loop-peeling-threshold", "skip-validation", "time-report"];
+
+/// Flags that change what a module does or needs, and that we lack.
+const LACKING: &[&str] = &[
+    "amd-ext-to-khr",
+    "convert-relaxed-to-half",
+    "convert-to-sampled-image",
+    "descriptor-array-scalar-replacement",
+    "descriptor-composite-scalar-replacement",
+    "descriptor-scalar-replacement",
+    "fix-func-call-param",
+    "graphics-robust-access",
+    "legalize-multidim-array",
+    "modify-maximal-reconvergence",
+    "relax-float-ops",
+    "replace-desc-array-access-using-var-index",
+    "replace-invalid-opcode",
+    "resolve-binding-conflicts",
+    "split-combined-image-sampler",
+    "spread-volatile-semantics",
+    "struct-packing",
+    "switch-descriptorset",
+    "upgrade-memory-model",
+    "workaround-1209",
+];
+
+/// The arguments after the program's name, in the form that our own parser takes.
+pub fn translate(args: impl IntoIterator<Item = OsString>) -> Result<Vec<OsString>, String> {
+    let (mut args, mut translated) = (args.into_iter(), Vec::new());
+    while let Some(arg) = args.next() {
+        match arg.to_str() {
+            Some("--") => translated.extend([arg].into_iter().chain(args.by_ref())),
+            Some(flag) if flag.starts_with("-Oconfig=") => {
+                translated.extend(configuration(&flag["-Oconfig=".len()..])?)
+            }
+            Some(flag) => translated.extend(translate_flag(flag)?),
+            None => translated.push(arg),
+        }
+    }
+    Ok(translated)
+}
+
+fn configuration(path: &str) -> Result<Vec<OsString>, String> {
+    let text =
+        fs::read_to_string(path).map_err(|error| format!("cannot read {path:?}: {error}"))?;
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    let mut flags = Vec::new();
+    for line in lines {
+        for word in shlex::split(line)
+            .ok_or_else(|| format!("{path:?} has an open quotation in {line:?}"))?
+        {
+            if word.starts_with("-Oconfig=") {
+                return Err(format!(
+                    "{path:?} names another configuration, which is not allowed"
+                ));
+            }
+            flags.extend(translate_flag(&word)?);
+        }
+    }
+    Ok(flags)
+}
+
+fn translate_flag(flag: &str) -> Result<Vec<OsString>, String> {
+    let name = flag
+        .strip_prefix("--")
+        .and_then(|rest| rest.split('=').next())
+        .unwrap_or_default();
+    let passes = OPTIMIZATIONS
+        .iter()
+        .find(|(names, _)| names.contains(&name));
+    let ours = match (flag, passes) {
+        ("-O" | "--O", _) => vec![format!("-O{SPEED}")],
+        ("--Os", _) => vec!["-Os".into()],
+        ("--print-all", _) => vec!["--print-ir".into()],
+        ("--validate-after-all", _) => vec!["--validate".into()],
+        (_, Some((_, passes))) => vec![format!("--passes={passes}")],
+        _ if CHANGES.contains(&name) => vec!["--passes=".into(), flag.into()],
+        _ if FOR_THE_VALIDATOR.contains(&name) => vec![format!("--validator-flag={flag}")],
+        _ if WITHOUT_EFFECT.contains(&name) => vec![],
+        _ if LACKING.contains(&name) => {
+            return Err(format!(
+                "--{name} changes what a module does, and spv-nir-opt has no such pass; run spirv-opt for that step"
+            ));
+        }
+        _ => vec![flag.into()],
+    };
+    Ok(ours.into_iter().map(OsString::from).collect())
+}

@@ -1,0 +1,133 @@
+//! The sizes before and after, for people and for programs.
+
+use crate::files::input_name;
+use crate::jobs::Job;
+use serde_json::{Value, json};
+use spv_nir_opt::{CounterBuffer, Output, Size};
+
+/// What is kept of an output once it has been written.
+pub struct Sizes {
+    before: Size,
+    after: Size,
+    counter_buffers: Vec<CounterBuffer>,
+}
+
+/// One file, as the reports see it.
+pub struct Row<'a> {
+    pub job: &'a Job,
+    pub result: Result<&'a Sizes, &'a str>,
+    pub warnings: &'a [String],
+}
+
+impl Sizes {
+    pub fn of(output: &Output) -> Self {
+        Self {
+            before: output.input_size(),
+            after: output.size(),
+            counter_buffers: output.counter_buffers().to_vec(),
+        }
+    }
+}
+
+fn total(rows: &[Row]) -> [Size; 2] {
+    let mut sums = [Size::default(); 2];
+    for sizes in rows.iter().filter_map(|row| row.result.ok()) {
+        for (sum, size) in sums.iter_mut().zip([sizes.before, sizes.after]) {
+            sum.bytes += size.bytes;
+            sum.instructions += size.instructions;
+        }
+    }
+    sums
+}
+
+pub fn table(rows: &[Row]) -> String {
+    let change = |before: usize, after: usize| {
+        let percent = 100.0 * (after as f64 - before as f64) / before.max(1) as f64;
+        [format!("{before} -> {after}"), format!("{percent:+.1}%")]
+    };
+    let cells = |name: String, [before, after]: [Size; 2]| {
+        (
+            name,
+            [
+                change(before.bytes, after.bytes),
+                change(before.instructions, after.instructions),
+            ]
+            .concat(),
+        )
+    };
+    let done: Vec<_> = rows
+        .iter()
+        .filter_map(|row| Some((input_name(&row.job.input), row.result.ok()?)))
+        .collect();
+    let mut lines = vec![(
+        "file".into(),
+        ["bytes", "", "instructions", ""].map(String::from).into(),
+    )];
+    lines.extend(
+        done.iter()
+            .map(|(name, sizes)| cells(name.clone(), [sizes.before, sizes.after])),
+    );
+    lines.push(cells("total".into(), total(rows)));
+
+    let width = |column: usize| {
+        lines
+            .iter()
+            .map(|(_, cells)| cells[column].len())
+            .max()
+            .unwrap_or(0)
+    };
+    let (names, widths) = (
+        lines
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .max()
+            .unwrap_or(0),
+        [0, 1, 2, 3].map(width),
+    );
+    let mut text = String::new();
+    for (name, cells) in &lines {
+        let cells: String = cells
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("  {cell:>width$}"))
+            .collect();
+        text += &format!("{name:names$}{}\n", cells.trim_end());
+    }
+    for (name, sizes) in done {
+        for CounterBuffer {
+            counter_binding,
+            set,
+            binding,
+            bytes,
+            ..
+        } in &sizes.counter_buffers
+        {
+            text += &format!(
+                "{name}: counter binding {counter_binding}: set {set}, binding {binding}, at least {bytes} bytes\n"
+            );
+        }
+    }
+    text
+}
+
+pub fn json(rows: &[Row]) -> String {
+    let size = |size: Size| json!({ "bytes": size.bytes, "instructions": size.instructions });
+    let buffer = |buffer: &CounterBuffer| json!({ "counter_binding": buffer.counter_binding, "set": buffer.set, "binding": buffer.binding, "bytes": buffer.bytes });
+    let file = |row: &Row| {
+        let mut file = match row.result {
+            Ok(sizes) => json!({
+                "before": size(sizes.before),
+                "after": size(sizes.after),
+                "counter_buffers": Value::from_iter(sizes.counter_buffers.iter().map(buffer)),
+                "warnings": row.warnings,
+            }),
+            Err(message) => json!({ "error": message }),
+        };
+        file["input"] = row.job.input.to_string_lossy().into();
+        file["output"] = row.job.output.to_string_lossy().into();
+        file
+    };
+    let [before, after] = total(rows).map(size);
+    let report = json!({ "files": Value::from_iter(rows.iter().map(file)), "total": { "before": before, "after": after } });
+    format!("{report:#}\n")
+}

@@ -1,0 +1,265 @@
+//! Gives specialization constants values, makes them plain constants, and folds all that derives
+//! from them: operations, composites, array lengths and workgroup sizes.
+//!
+//! A constant changes in place, so that the types and modes which name it follow.
+
+use crate::analysis::{Lanes, constant_lanes, evaluate, float_to_bits};
+use crate::error::{Result, bail};
+use crate::ir::{
+    Args, Data, Globals, Inst, Label, Module, Op, Scalar, TypeInfo, Value, ValueMap, typecheck,
+    verify,
+};
+use spirv::Decoration;
+
+pub fn spec_constants(globals: &Globals) -> Vec<Value> {
+    let is_adjustable = |&global: &Value| {
+        matches!(
+            globals[global].op,
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse
+        )
+    };
+    globals
+        .order
+        .iter()
+        .copied()
+        .filter(is_adjustable)
+        .collect()
+}
+
+/// Sets the default of the constant with this `SpecId`, if there is one.
+pub fn set_default(globals: &mut Globals, id: u32, text: &str) -> Result {
+    for constant in spec_constants(globals) {
+        if globals.decoration_word(constant, Decoration::SpecId) == Some(id) {
+            let info = *globals.code().info(constant);
+            let Some(bits) = parse(text, &info) else {
+                bail!(
+                    Options,
+                    "{text:?} does not fit specialization constant {id}, which is {}",
+                    type_name(&info)
+                );
+            };
+            set_bits(globals, constant, bits);
+        }
+    }
+    Ok(())
+}
+
+fn type_name(info: &TypeInfo) -> String {
+    match info.scalar {
+        Scalar::Bool => "bool".into(),
+        Scalar::Signed => format!("i{}", info.width),
+        Scalar::Unsigned => format!("u{}", info.width),
+        Scalar::Float => format!("f{}", info.width),
+        Scalar::Other => format!("an unusual number of {} bits", info.width),
+    }
+}
+
+/// The bits of a number of this type. A hexadecimal integer gives all its bits, the sign included.
+fn parse(text: &str, info: &TypeInfo) -> Option<u64> {
+    let all = u64::MAX >> (64 - info.width);
+    match (info.scalar, text.strip_prefix("0x")) {
+        (Scalar::Bool, _) => ["false", "true", "0", "1"]
+            .iter()
+            .position(|&word| word == text)
+            .map(|position| position as u64 & 1),
+        (Scalar::Float, _) if info.width == 32 => text
+            .parse()
+            .ok()
+            .filter(|number: &f32| number.is_finite())
+            .map(|number| number.to_bits().into()),
+        (Scalar::Float, _) => float_to_bits(text.parse().ok()?, info.width),
+        (_, Some(digits)) => u64::from_str_radix(digits, 16)
+            .ok()
+            .filter(|&bits| bits <= all),
+        (Scalar::Unsigned, None) => text.parse().ok().filter(|&bits| bits <= all),
+        (Scalar::Signed, None) => {
+            let max = (all >> 1) as i64;
+            text.parse()
+                .ok()
+                .filter(|number| (!max..=max).contains(number))
+                .map(|number: i64| number as u64 & all)
+        }
+        (Scalar::Other, None) => None,
+    }
+}
+
+fn set_bits(globals: &mut Globals, constant: Value, bits: u64) {
+    let info = *globals.code().info(constant);
+    if info.scalar == Scalar::Bool {
+        globals[constant].op = if bits == 0 {
+            Op::SpecConstantFalse
+        } else {
+            Op::SpecConstantTrue
+        };
+    } else {
+        globals[constant].args = info
+            .literal_words(bits)
+            .into_iter()
+            .map(|word| globals.word(word))
+            .collect();
+    }
+}
+
+/// Makes specialization constants plain ones, with their defaults for values.
+pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
+    constants
+        .iter()
+        .for_each(|&constant| become_plain(&mut module.globals, constant));
+    fold(module);
+    fit_array_lengths(module)
+}
+
+fn become_plain(globals: &mut Globals, constant: Value) {
+    let (inst, width) = (&globals[constant], globals.code().info(constant).width);
+    let words = inst
+        .args
+        .iter()
+        .rev()
+        .filter_map(|&word| globals.as_word(word));
+    let bits = words.fold(u64::from(inst.op == Op::SpecConstantTrue), |bits, word| {
+        bits << 32 | u64::from(word)
+    });
+    globals[constant].decorations = globals.undecorated(inst.decorations, Decoration::SpecId);
+    globals[constant].op = Op::Constant;
+    globals[constant].args.clear();
+    globals.set_data(constant, Data::Bits(bits & u64::MAX >> (64 - width)));
+}
+
+/// Folds what derives from constants alone.
+fn fold(module: &mut Module) {
+    let globals = &mut module.globals;
+    // Passes compare constants by their handles, so code gets the one that all its equals share.
+    let mut shared = ValueMap::<Value>::default();
+    let share = |shared: &ValueMap<Value>, args: &mut Args| {
+        args.iter_mut()
+            .filter(|arg| arg.is_global())
+            .for_each(|arg| *arg = shared[*arg].some().unwrap_or(*arg))
+    };
+    for global in globals.order.clone() {
+        let mut inst = globals[global].clone();
+        if let Some(info) = globals.describe_type(&inst) {
+            globals.set_data(global, Data::Type(info));
+        } else if matches!(inst.op, Op::SpecConstantComposite | Op::SpecConstantOp) {
+            share(&shared, &mut inst.args);
+            if let Some(constant) = folded(globals, inst) {
+                (globals[global].op, globals[global].args) =
+                    (globals[constant].op, globals[constant].args.clone());
+                globals.set_data(global, globals.data(constant).clone());
+            }
+        }
+        if let (Op::Constant, Some(bits)) = (globals[global].op, globals.bits(global)) {
+            shared[global] = globals.share_scalar(global, bits);
+        }
+    }
+    globals.declare_scalars_first();
+    for func in &mut module.functions {
+        for value in (0..func.value_count()).map(Value::local) {
+            share(&shared, &mut func[value].args);
+        }
+    }
+}
+
+/// A constant that equals the instruction, and whose parts have been declared or are scalars.
+fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
+    let is_known = |&arg: &Value| arg.as_literal().is_some() || globals.is_constant(arg);
+    if !inst.args.iter().all(is_known) {
+        return None;
+    }
+    if inst.op == Op::SpecConstantComposite {
+        return Some(globals.composite(inst.ty, &inst.args));
+    }
+    inst.op = Op(inst.args.remove(0).number() as u16);
+    typecheck(globals.code(), &inst).ok()?;
+    let lanes =
+        |value| constant_lanes(globals, value).filter(|_| globals.code().info(value).has_lanes());
+    let result: Lanes = match (inst.op, &inst.args[..]) {
+        (Op::CompositeExtract, [composite, path @ ..]) => {
+            return path
+                .iter()
+                .try_fold(*composite, |whole, index| {
+                    globals.constant_part(whole, index.number())
+                })
+                .filter(|&part| globals.is_constant(part));
+        }
+        (Op::CompositeInsert, &[object, vector, lane]) => {
+            let mut result = lanes(vector)?;
+            result[lane.number() as usize] = lanes(object)?[0];
+            result
+        }
+        (Op::VectorShuffle, [first, second, picks @ ..]) => {
+            let all = [lanes(*first)?, lanes(*second)?].concat();
+            picks
+                .iter()
+                .map(|pick| all.get(pick.number() as usize).copied().unwrap_or(0))
+                .collect()
+        }
+        (_, args) => evaluate(
+            globals.code(),
+            &inst,
+            &args
+                .iter()
+                .map(|&arg| lanes(arg))
+                .collect::<Option<Vec<_>>>()?,
+        )?,
+    };
+    globals
+        .info(inst.ty)
+        .has_lanes()
+        .then(|| globals.constant_from_lanes(inst.ty, &result))
+}
+
+/// Makes the code fit the lengths that arrays now have, or says why it cannot.
+fn fit_array_lengths(module: &mut Module) -> Result {
+    let globals = &module.globals;
+    for inst in globals.order.iter().map(|&global| &globals[global]) {
+        let length = inst.args.get(1).filter(|_| inst.op == Op::TypeArray);
+        let is_negative = |&length: &Value, bits: u64| {
+            let info = globals.code().info(length);
+            info.scalar == Scalar::Signed && bits >> (info.width - 1) != 0
+        };
+        if length.is_some_and(|length| {
+            globals
+                .bits(*length)
+                .is_some_and(|bits| bits == 0 || is_negative(length, bits))
+        }) {
+            bail!(
+                Options,
+                "with these specialization constants, an array has no elements"
+            );
+        }
+        if inst.op == Op::ConstantComposite
+            && let Err(fault) = typecheck(globals.code(), inst)
+        {
+            bail!(Options, "with these specialization constants, {fault}");
+        }
+    }
+    for index in module.trees() {
+        // Such code is dead as a rule, behind a test of the length.
+        module.edit(index, |b| {
+            b.rewrite_tree(Label::BODY, &mut |b, value| {
+                let inst = &b.func[value];
+                let is_past_the_end = |at: usize| {
+                    b.globals
+                        .path_type(b.ty(inst.args[at]), &inst.args[at + 1..])
+                        .is_none()
+                };
+                match inst.op {
+                    Op::CompositeExtract if is_past_the_end(0) => {
+                        let undef = b.globals.undef(inst.ty);
+                        b.replace(value, undef)
+                    }
+                    Op::CompositeInsert if is_past_the_end(1) => b.replace(value, inst.args[1]),
+                    _ => b.place(value),
+                }
+            });
+            true
+        });
+        verify(module.code(index)).or_else(|fault| {
+            bail!(
+                Options,
+                "with these specialization constants, the code is invalid at {fault}"
+            )
+        })?;
+    }
+    Ok(())
+}

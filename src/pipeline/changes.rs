@@ -1,0 +1,80 @@
+//! Makes the changes that the user has asked for by name, around the optimizing passes.
+
+use super::Pipeline;
+use super::list::*;
+use crate::analysis::call_sites;
+use crate::error::Result;
+use crate::ir::Module;
+use crate::passes::lowering::{atomic_counters, hlsl};
+use crate::passes::module::strip::{self, Strip};
+use crate::passes::module::{entry_point, inline, remove_unused, specialize};
+
+impl Pipeline<'_> {
+    pub(super) fn make_early_changes(&mut self, module: &mut Module) -> Result {
+        let changes = &self.recipe.changes;
+        // What feeds only these instructions can then go too.
+        strip::run(
+            module,
+            changes.strip & (Strip::DEBUG_INFO | Strip::NON_SEMANTIC),
+        );
+        if let Some(name) = &changes.entry_point {
+            entry_point::keep(module, name)?;
+            remove_unused::run(module, &self.options);
+        }
+        for (id, text) in &changes.spec_defaults {
+            specialize::set_default(&mut module.globals, *id, text)?;
+        }
+        if changes.freeze_spec_constants {
+            let constants = specialize::spec_constants(&module.globals);
+            specialize::freeze(module, &constants)?;
+            self.observe(module, SPECIALIZE, None, !constants.is_empty());
+        }
+        if changes.legalize_hlsl {
+            self.legalize_hlsl(module)?;
+        }
+        if let Some(bindings) = &changes.counters {
+            let lowered = atomic_counters::run(module, bindings)?;
+            self.observe(module, ATOMIC_COUNTERS, None, lowered.changed);
+            self.outcome.counters = Some(lowered);
+        }
+        Ok(())
+    }
+
+    pub(super) fn make_late_changes(&mut self, module: &mut Module) {
+        let changes = &self.recipe.changes;
+        strip::run(
+            module,
+            changes.strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES),
+        );
+        if changes.trim_capabilities {
+            self.run(module, &TRIM_CAPABILITIES);
+        }
+    }
+
+    fn legalize_hlsl(&mut self, module: &mut Module) -> Result {
+        self.run(module, &REMOVE_UNUSED);
+        let is_called: Vec<_> = call_sites(module)
+            .iter()
+            .map(|sites| !sites.is_empty())
+            .collect();
+        inline::dissolve(module, |code| {
+            code.globals
+                .function_index(code.func.handle)
+                .is_some_and(|index| is_called[index])
+        })?;
+        self.run(module, &STORAGE_CLASSES);
+        self.run(module, &LOCALIZE);
+        let all = FUNCTION_PASSES.iter().chain([&STORAGE_CLASSES]);
+        let passes = LEGALIZING_PASSES
+            .iter()
+            .filter_map(|&name| all.clone().find(|pass| pass.name() == name));
+        let for_size = std::mem::take(&mut self.options.for_size);
+        for function in module.trees() {
+            self.settle_with(module, function, passes.clone());
+            module.functions[function].is_settled = false;
+        }
+        self.options.for_size = for_size;
+        self.run(module, &REMOVE_UNUSED);
+        hlsl::check(module)
+    }
+}

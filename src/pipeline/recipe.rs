@@ -1,0 +1,117 @@
+//! What the user asks of the pipeline.
+
+use super::list::*;
+use crate::counters::CounterBindings;
+use crate::error::Result;
+use crate::passes::control_flow::opt_if::IfOptions;
+use crate::passes::module::strip::Strip;
+use crate::passes::{Options, Preserve};
+
+/// What to optimize for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// `-O0`: only lift and lower.
+    None,
+    /// `-O`: run time.
+    #[default]
+    Speed,
+    /// `-Os`: the size of the file.
+    Size,
+}
+
+/// When to print the IR.
+#[derive(Clone, Debug, Default)]
+pub enum Printing {
+    #[default]
+    Never,
+    AfterChanges,
+    After(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub level: Option<Level>,
+    /// These run after the level, which then defaults to none.
+    pub passes: Option<Vec<String>>,
+    pub skipped: Vec<String>,
+    pub preserve: Preserve,
+    pub changes: Changes,
+    pub printing: Printing,
+}
+
+/// What must be done whether or not it pays. The input is no substitute for it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    pub entry_point: Option<String>,
+    /// Each `SpecId` with the text of its new default.
+    pub spec_defaults: Vec<(u32, String)>,
+    pub freeze_spec_constants: bool,
+    pub legalize_hlsl: bool,
+    pub counters: Option<CounterBindings>,
+    pub lower_64bit_phis: bool,
+    pub strip: Strip,
+    pub trim_capabilities: bool,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Recipe {
+    pub fn check(&self) -> Result {
+        let printed = match &self.printing {
+            Printing::After(name) => Some(name),
+            _ => None,
+        };
+        let stages = [
+            LIFT,
+            ATOMIC_COUNTERS,
+            SPECIALIZE,
+            WIDE_PHIS.name(),
+            MASKED_STORES.name(),
+            STORAGE_CLASSES.name(),
+        ];
+        let printed = printed.filter(|name| !stages.contains(&name.as_str()));
+        let mut names = self
+            .named_passes()
+            .iter()
+            .chain(&self.skipped)
+            .chain(printed);
+        names.try_for_each(|name| Pass::named(name).map(drop))
+    }
+
+    pub(super) fn named_passes(&self) -> &[String] {
+        self.passes.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn optimizes(&self) -> bool {
+        self.level
+            .map_or(self.passes.is_none(), |level| level != Level::None)
+    }
+
+    pub(super) fn last_passes(&self) -> &'static [Pass] {
+        if self.level == Some(Level::Size) {
+            SIZE_PASSES
+        } else {
+            &[]
+        }
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let for_size = self.level == Some(Level::Size);
+        let ifs = IfOptions {
+            // Drivers prefer an if to a continue, but it takes more blocks and phis.
+            aggressive_last_continue: !for_size,
+            optimize_phi_true_false: true,
+            avoid_64bit_phis: self.changes.lower_64bit_phis,
+        };
+        Options {
+            for_size,
+            ifs,
+            preserve: self.preserve,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! WGSL and GLSL as input.
+
+use crate::command_line::Workspace;
+use crate::tools::*;
+use crate::vulkan::{Work, device};
+use spv_nir_opt::{Optimizer, SourceOptions};
+use std::fs;
+
+const WGSL: &str = "@group(0) @binding(0) var<storage, read_write> data: array<u32, 4>;
+var<workgroup> untouched: u32;
+override scale: u32 = 3;
+@compute @workgroup_size(1) fn main() {
+    data[0] = data[1] * scale + untouched;
+    data[2] = data[1] / data[2];
+    data[1] = data[data[3]];
+}
+";
+
+const GLSL: &str = "#version 450
+#define HALF 0.5
+layout(location = 0) in vec4 position;
+void main() { gl_Position = position * HALF; }
+";
+
+fn compiled(name: &str, source: &str, flags: &[&str]) -> Vec<u8> {
+    let workspace = Workspace::new();
+    fs::write(workspace.path(name), source).unwrap();
+    workspace.run(&[&[name, "--out-dir", "out"], flags].concat(), 0);
+    let output = workspace.read(&format!("out/{name}.spv"));
+    validate(&output, VULKAN).unwrap();
+    output
+}
+
+fn complaint(name: &str, source: &[u8]) -> String {
+    let workspace = Workspace::new();
+    fs::write(workspace.path(name), source).unwrap();
+    text(&workspace.run(&[name, "-o", "out.spv"], 1).stderr)
+}
+
+#[test]
+fn wgsl_behaves_as_its_specification_says() {
+    for (flags, scale) in [(&[][..], 3), (&["-D", "scale=5"], 5)] {
+        let mut buffers = [vec![0, 7, 0, 99]];
+        device().dispatch(
+            &words(&compiled("a b.wgsl", WGSL, flags)),
+            Work::Workgroups(1),
+            &mut buffers,
+            &[0],
+            &[],
+        );
+        assert_eq!(buffers[0], [7 * scale, 99, 7, 99]);
+    }
+}
+
+#[test]
+fn a_bom_and_crlf_change_nothing() {
+    for (name, source) in [("a.wgsl", WGSL), ("a.vert", GLSL), ("a.vert.glsl", GLSL)] {
+        let saved = format!("\u{feff}{}", source.replace('\n', "\r\n"));
+        assert!(
+            compiled(name, &saved, &[]) == compiled(name, source, &[]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn options_that_change_behaviour_are_off_until_asked_for() {
+    let has =
+        |name, source, flags, what| disassemble(&compiled(name, source, flags), &[]).contains(what);
+    assert!(
+        !has("a.vert", GLSL, &[], "OpFNegate") && has("a.vert", GLSL, &["--flip-y"], "OpFNegate")
+    );
+    assert!(
+        has("a.wgsl", WGSL, &[], "UMin")
+            && !has("a.wgsl", WGSL, &["--bounds-checks=unchecked"], "UMin")
+    );
+    assert!(
+        has("a.wgsl", WGSL, &[], "Barrier")
+            && !has(
+                "a.wgsl",
+                WGSL,
+                &["--zero-workgroup-memory=false"],
+                "Barrier"
+            )
+    );
+    assert!(!has("a.wgsl", WGSL, &[], "OpLine") && has("a.wgsl", WGSL, &["-g"], "OpLine"));
+    let optimizer = Optimizer::new().source_options(SourceOptions::new().spirv_minor_version(5));
+    assert_eq!(
+        optimizer
+            .optimize_named("a.wgsl", WGSL.as_bytes())
+            .unwrap()
+            .words()[1],
+        0x0001_0500
+    );
+}
+
+#[test]
+fn errors_show_the_line_and_stay_text() {
+    let message = complaint("bad.wgsl", b"fn f() {\n  let x = missing; // \x1b[2J\n}");
+    assert!(
+        message.contains("bad.wgsl:2")
+            && message.contains("let x = missing")
+            && !message.contains('\x1b'),
+        "{message}"
+    );
+    let message = complaint("bad.frag", b"#version 450\nvoid main() { oops }");
+    assert!(
+        message.contains("void main() { oops }") && message.contains("glslang"),
+        "{message}"
+    );
+    assert!(complaint("wide.wgsl", b"\xff\xfef\0n\0").contains("UTF-8"));
+    assert!(complaint("common.glsl", b"void f() {}").contains("no stage"));
+    assert!(complaint("empty.wgsl", b"").contains("no entry point"));
+}
+
+#[test]
+fn a_source_is_never_written_over() {
+    let workspace = Workspace::new();
+    fs::write(workspace.path("a.wgsl"), WGSL).unwrap();
+    for input in ["a.wgsl", "in.spv"] {
+        assert!(text(&workspace.run(&[input, "-o", "./a.wgsl"], 2).stderr).contains("is a source"));
+    }
+    assert_eq!(workspace.read("a.wgsl"), WGSL.as_bytes());
+}
+
+#[test]
+fn a_folder_keeps_its_tree_and_leaves_out_the_outputs() {
+    let workspace = Workspace::new();
+    fs::create_dir_all(workspace.path("deep/er")).unwrap();
+    fs::write(workspace.path("deep/er/a.wgsl"), WGSL).unwrap();
+    fs::write(workspace.path("deep/notes.txt"), "no shader").unwrap();
+    for out_dir in ["out", "out", "out/", "./out"] {
+        let report = workspace
+            .run(&[".", "--out-dir", out_dir, "--stats=json"], 0)
+            .stdout;
+        let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+        assert_eq!(report["files"].as_array().unwrap().len(), 2, "{report}");
+        let written =
+            workspace.read("out/in.spv").len() + workspace.read("out/deep/er/a.wgsl.spv").len();
+        assert_eq!(report["total"]["after"]["bytes"], written);
+    }
+    for _ in 0..2 {
+        workspace.run(&["deep", "--out-dir", "deep"], 0);
+    }
+    assert!(workspace.read("deep/er/a.wgsl.spv") == workspace.read("out/deep/er/a.wgsl.spv"));
+}

@@ -1,0 +1,284 @@
+//! spirv-opt's command line.
+
+use crate::command_line::Workspace;
+use crate::tools::*;
+use crate::vulkan::{Work, device};
+use regex::Regex;
+use std::collections::HashSet;
+use std::process::Command;
+
+const SHADER: &str = "#version 450
+    #extension GL_EXT_debug_printf : require
+    layout(local_size_x_id = 3) in;
+    layout(constant_id = 0) const int COUNT = 2;
+    layout(constant_id = 1) const float SCALE = 1.0;
+    layout(constant_id = 2) const bool UNUSED = false;
+    layout(binding = 0) buffer Data { uint u[4]; } data;
+    layout(binding = 1) uniform Spare { vec4 a, b; } spare;
+    uint helper(uint local) { uint t[COUNT + 1]; t[COUNT] = local; return t[COUNT] * uint(t.length()); }
+    void main() { data.u[0] = helper(data.u[1]); data.u[1] = uint(SCALE * 4.0); debugPrintfEXT(\"done\"); }";
+
+fn listing(flags: &[&str], compiler_flags: &[&str]) -> String {
+    disassemble(
+        &optimize(&compile(SHADER, "comp", VULKAN, compiler_flags), flags),
+        &[],
+    )
+}
+
+#[test]
+fn every_flag_of_spirv_opt_is_documented_and_works_or_is_refused_by_name() {
+    let help = text(&filter(Command::new("spirv-opt").arg("--help"), &[]).unwrap());
+    let manual = std::fs::read_to_string(in_project("docs/spirv-opt.md")).unwrap();
+    let (_, refused) = manual.split_once("## Refused").unwrap();
+    let (workspace, pattern) = (
+        Workspace::new(),
+        Regex::new(r"(?m)^  (--[a-z0-9-]+)").unwrap(),
+    );
+    let flags: Vec<_> = pattern
+        .captures_iter(&help)
+        .map(|found| found[1].to_string())
+        .filter(|flag| flag != "--version")
+        .collect();
+    assert!(flags.len() > 80);
+    for flag in flags {
+        assert!(manual.contains(&format!("`{flag}`")), "{flag}");
+        let is_refused = refused.contains(&format!("`{flag}`"));
+        let argument = match flag.as_str() {
+            "--max-id-bound" => format!("{flag}=5000"),
+            "--target-env" => format!("{flag}={VULKAN}"),
+            "--set-spec-const-default-value" => format!("{flag}=1:2"),
+            _ => flag.clone(),
+        };
+        let output = workspace.run(
+            &[&argument, "in.spv", "-o", "out.spv"],
+            if is_refused { 2 } else { 0 },
+        );
+        match is_refused {
+            true => assert!(text(&output.stderr).contains(&flag)),
+            false => validate(&workspace.read("out.spv"), VULKAN).unwrap(),
+        }
+    }
+}
+
+#[test]
+fn a_pass_flag_turns_the_default_level_off_and_a_switch_does_not() {
+    for (flags, is_optimized) in [
+        (&["--strip-debug"][..], false),
+        (&["--merge-blocks", "--compact-ids"], false),
+        (&["--strip-debug", "--O"], true),
+        (
+            &[
+                "--target-env",
+                "vulkan1.1",
+                "--skip-validation",
+                "--scalar-block-layout",
+            ],
+            true,
+        ),
+        (&["--preserve-bindings", "--strip-local-names"], true),
+    ] {
+        assert_eq!(
+            !listing(flags, &[]).contains("OpFunctionCall"),
+            is_optimized,
+            "{flags:?}"
+        );
+    }
+}
+
+#[test]
+fn flags_come_from_a_file_and_the_module_from_standard_input() {
+    let workspace = Workspace::new();
+    std::fs::write(
+        workspace.path("flags"),
+        "# a comment\r\n-Os\r\n--strip-debug --set-spec-const-default-value \"0:1 1:2\"\r\n",
+    )
+    .unwrap();
+    let mut command = program();
+    command
+        .current_dir(workspace.path(""))
+        .args(["-Oconfig=flags", "-o", "-"]);
+    let input = workspace.read("in.spv");
+    assert!(filter(&mut command, &input).unwrap() == optimize(&input, &["-Os", "--strip-debug"]));
+    assert!(
+        text(
+            &workspace
+                .run(&["-Oconfig=gone", "in.spv", "-o", "a"], 2)
+                .stderr
+        )
+        .contains("gone")
+    );
+}
+
+#[test]
+fn each_strip_takes_its_own_part() {
+    let parts = [
+        "OpLine",
+        "DebugScope",
+        "\"helper",
+        "\"data\"",
+        "DebugPrintf",
+    ];
+    for (flag, stays) in [
+        ("-O0", [true, true, true, true, true]),
+        ("--strip-debug", [false, false, false, false, true]),
+        ("--strip-reflect", [true, false, true, true, false]),
+        ("--strip-nonsemantic", [true, false, true, true, false]),
+        ("--strip-local-names", [true, true, false, true, true]),
+    ] {
+        let names = listing(&["-O0", flag], &[]);
+        let text = [
+            listing(&["-O0", flag], &["-g"]),
+            listing(&["-O0", flag], &["-gVS"]),
+            names.clone(),
+            names.clone(),
+            names,
+        ];
+        assert_eq!(
+            std::array::from_fn(|index| text[index].contains(parts[index])),
+            stays,
+            "{flag}"
+        );
+    }
+}
+
+#[test]
+fn preserving_keeps_what_is_unused() {
+    for level in ["-O", "-Os"] {
+        let plain = listing(&[level], &[]);
+        assert!(!plain.contains("%spare") && !plain.contains("%UNUSED"));
+        assert!(
+            listing(&[level, "--preserve-bindings"], &[]).contains("OpMemberName %Spare 0 \"a\"")
+        );
+        assert!(listing(&[level, "--preserve-spec-constants"], &[]).contains("%UNUSED"));
+    }
+    let input = compile(
+        "#version 450\nlayout(location = 0) in float idle; void main() {}",
+        "frag",
+        VULKAN,
+        &[],
+    );
+    let has_input = |flags| disassemble(&optimize(&input, flags), &[]).contains("%idle");
+    assert!(has_input(&["--preserve-interface"]) && !has_input(&[]));
+}
+
+#[test]
+fn defaults_are_set_and_frozen() {
+    let input = compile(
+        &SHADER.replace("debugPrintfEXT(\"done\");", ""),
+        "comp",
+        VULKAN,
+        &[],
+    );
+    let set = ["--set-spec-const-default-value", "0:4 1:2.5 99:1"];
+    for (more, is_frozen) in [
+        (&[][..], false),
+        (&["--freeze-spec-const"], true),
+        (&["--freeze-spec-const", "-O"], true),
+    ] {
+        let output = optimize(&input, &[&set, more].concat());
+        assert_eq!(!disassemble(&output, &[]).contains("Spec"), is_frozen);
+        let mut buffers = [vec![0, 3, 0, 0]];
+        device().dispatch(
+            &words(&output),
+            Work::Workgroups(1),
+            &mut buffers,
+            &[0],
+            &[],
+        );
+        assert_eq!(buffers[0], [15, 10, 0, 0]);
+    }
+    let refusal =
+        try_optimize(&input, &["--set-spec-const-default-value=0:1.5"], VULKAN).unwrap_err();
+    assert!(refusal.contains("i32"), "{refusal}");
+}
+
+#[test]
+fn ids_are_dense_or_else_canonical_and_within_the_bound() {
+    let ids = |module: &[u8]| -> HashSet<String> {
+        let listing = disassemble(module, &["--raw-id"]);
+        listing
+            .lines()
+            .filter(|line| line.contains(" = "))
+            .map(|line| line.trim().into())
+            .collect()
+    };
+    let inputs = [
+        SHADER.to_string(),
+        SHADER.replace(
+            "void main() {",
+            "void main() { data.u[3] = uint(sin(float(data.u[2])));",
+        ),
+    ];
+    let inputs = inputs.map(|source| compile(&source, "comp", VULKAN, &[]));
+    let dense = optimize(&inputs[0], &["--compact-ids"]);
+    assert_eq!(words(&dense)[3] as usize, ids(&dense).len() + 1);
+    let [first, second] = inputs
+        .each_ref()
+        .map(|input| ids(&optimize(input, &["-O", "--canonicalize-ids"])));
+    assert!(first.intersection(&second).count() * 10 > first.len() * 9);
+    assert!(
+        try_optimize(&inputs[0], &["--max-id-bound=10"], VULKAN)
+            .unwrap_err()
+            .contains("id bound")
+    );
+}
+
+#[test]
+fn one_entry_point_is_kept() {
+    let input = assemble(
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %a "first" OpEntryPoint GLCompute %b "second"
+        OpExecutionMode %a LocalSize 1 1 1 OpExecutionMode %b LocalSize 2 1 1
+        %void = OpTypeVoid %type = OpTypeFunction %void
+        %a = OpFunction %void None %type %1 = OpLabel OpReturn OpFunctionEnd
+        %b = OpFunction %void None %type %2 = OpLabel OpReturn OpFunctionEnd"#,
+        VULKAN,
+    );
+    let listing = disassemble(&optimize(&input, &["--entry-point", "second"]), &[]);
+    assert!(
+        listing.contains("LocalSize 2")
+            && !listing.contains("first")
+            && !listing.contains("LocalSize 1")
+    );
+    assert!(
+        try_optimize(&input, &["--entry-point", "third"], VULKAN)
+            .unwrap_err()
+            .contains("\"first\", \"second\"")
+    );
+}
+
+const HLSL: &str = "Texture2D maps[2] : register(t0); Texture2D extra : register(t3); SamplerState linear_ : register(s4);
+    struct Material { Texture2D map; SamplerState filter; float gain; };
+    static Material current;
+    Material make(Texture2D map) { Material m; m.map = map; m.filter = linear_; m.gain = 2; return m; }
+    float4 shade(Material m, float2 uv) { if (uv.x < 0) return 0; return m.map.Sample(m.filter, uv) * m.gain; }
+    float4 main(float2 uv : TEXCOORD) : SV_Target {
+        current = make(extra);
+        Material layers[2];
+        [unroll] for (int i = 0; i < 2; i++) layers[i] = make(maps[i]);
+        CHOICE
+        return shade(current, uv) + shade(layers[0], uv) + shade(layers[1], uv);
+    }";
+
+#[test]
+fn raw_hlsl_becomes_valid_or_is_refused() {
+    let raw = |choice| {
+        compile(
+            &HLSL.replace("CHOICE", choice),
+            "frag",
+            VULKAN,
+            &["-D", "-Od", "-e", "main"],
+        )
+    };
+    assert!(validate(&raw(""), VULKAN).is_err());
+    for level in ["--validate", "-O", "-Os"] {
+        let listing = disassemble(&optimize(&raw(""), &["--legalize-hlsl", level]), &[]);
+        assert_eq!(listing.matches("OpImageSampleImplicitLod").count(), 3);
+    }
+    let refusal = try_optimize(
+        &raw("if (uv.y > 0) current.map = maps[0];"),
+        &["--legalize-hlsl"],
+        VULKAN,
+    );
+    assert!(refusal.unwrap_err().contains("only known at run time"));
+}
