@@ -35,6 +35,9 @@ pub enum Error {
     /// `spirv-val` cannot be run.
     #[error("{0}")]
     Validator(Cause),
+    /// The stages of a pipeline do not fit together.
+    #[error("the stages do not fit together: {0}")]
+    Link(Cause),
 }
 
 /// The description of an [`Error`], and the instruction at fault where there is one.
@@ -45,6 +48,7 @@ pub struct Cause(Box<Details>);
 struct Details {
     message: String,
     instruction: Option<(usize, String)>,
+    module: Option<usize>,
 }
 
 impl Cause {
@@ -58,6 +62,7 @@ impl Cause {
         Self(Box::new(Details {
             message: message.to_string(),
             instruction: None,
+            module: None,
         }))
     }
 }
@@ -72,19 +77,37 @@ impl fmt::Display for Cause {
     }
 }
 
+/// The cause in any variant, by whatever reference the error is held.
+macro_rules! cause {
+    ($error:expr) => {{
+        let (Error::NotSpirv(cause)
+        | Error::Invalid(cause)
+        | Error::Unsupported(cause)
+        | Error::Limit(cause)
+        | Error::Options(cause)
+        | Error::Source(cause)
+        | Error::InputRejected(cause)
+        | Error::OutputRejected(cause)
+        | Error::Validator(cause)
+        | Error::Link(cause)) = $error;
+        cause
+    }};
+}
+
 impl Error {
+    /// In linking, the position among the inputs of the one module that the error is about.
+    pub fn module(&self) -> Option<usize> {
+        cause!(self).0.module
+    }
+
+    pub(crate) fn in_module(mut self, index: usize) -> Self {
+        cause!(&mut self).0.module = Some(index);
+        self
+    }
+
     /// Names the instruction at fault, unless a more precise one is named already.
     pub(crate) fn at(mut self, byte_offset: usize, instruction: String) -> Self {
-        let (Self::NotSpirv(cause)
-        | Self::Invalid(cause)
-        | Self::Unsupported(cause)
-        | Self::Limit(cause)
-        | Self::Options(cause)
-        | Self::Source(cause)
-        | Self::InputRejected(cause)
-        | Self::OutputRejected(cause)
-        | Self::Validator(cause)) = &mut self;
-        cause
+        cause!(&mut self)
             .0
             .instruction
             .get_or_insert((byte_offset, instruction));

@@ -34,15 +34,19 @@ mod interchange;
 mod ir;
 mod language;
 mod lift;
+mod linker;
 mod lower;
 mod optimizer;
 mod options;
 mod output;
 mod passes;
 mod pipeline;
+mod prepared;
 #[cfg(feature = "source")]
 mod source;
+mod specialization;
 mod spv;
+mod stack;
 mod text;
 mod validator;
 
@@ -55,8 +59,10 @@ pub use language::Language;
 pub use options::Optimizer;
 pub use output::{Output, Size, Warning};
 pub use pipeline::{Level, Pass};
+pub use prepared::Prepared;
 #[cfg(feature = "rspirv-0_13")]
 pub use rspirv as rspirv_0_13;
 #[cfg(feature = "source")]
 pub use source::{BoundsChecks, SourceOptions};
+pub use specialization::{SpecValue, Specialization};
 pub use validator::Validator;

@@ -2,22 +2,17 @@
 
 use crate::error::{Error, Result, bail};
 use crate::interchange::Interchange;
-use crate::ir::Target;
+use crate::ir::{Module, Target};
 use crate::language::Language;
 use crate::lift::lift;
 use crate::options::Optimizer;
 use crate::output::{Output, Size, Warning};
-use crate::pipeline::best_attempt;
+use crate::passes::module::spec_values::check_keys;
+use crate::pipeline::{Outcome, best_attempt};
 use crate::spv::{Binary, MAX_ID_BOUND, canonicalize_ids, words_from_bytes};
+use crate::stack::{Nesting, with_enough_stack};
 use crate::validator::Validator;
 use std::path::Path;
-
-/// Passes recurse over the tree. This much nesting fits any thread's stack.
-const USUAL_NESTING: usize = 96;
-/// Deeper modules get a thread of their own. SPIR-V allows 1,023 constructs, and a loop takes two
-/// levels here.
-const MAX_NESTING: usize = 4_096;
-const DEEP_STACK_BYTES: usize = 128 << 20;
 
 impl Optimizer {
     /// Checks the options, as optimizing does first, so that a mistake can be reported once.
@@ -33,9 +28,12 @@ impl Optimizer {
     /// Optimizes the contents of a file in any [`Language`]. The name tells which, and appears in
     /// the excerpts of a source that has errors. Nothing is read from disk.
     pub fn optimize_named(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Output, Error> {
-        match Language::of(&name, bytes) {
+        self.optimize(&self.words_of_file(name.as_ref(), bytes)?)
+    }
+
+    pub(crate) fn words_of_file(&self, name: &Path, bytes: &[u8]) -> Result<Vec<u32>> {
+        match Language::of(name, bytes) {
             None if name
-                .as_ref()
                 .extension()
                 .is_some_and(|extension| extension == "glsl") =>
             {
@@ -44,11 +42,9 @@ impl Optimizer {
                     "its name has no stage that naga compiles, as in `name.frag.glsl`: vert, frag or comp. Compile others with glslang"
                 )
             }
-            None | Some(Language::Spirv) => self.optimize_bytes(bytes),
+            None | Some(Language::Spirv) => words_from_bytes(bytes),
             #[cfg(feature = "source")]
-            Some(language) => {
-                self.optimize(&self.source.compile(name.as_ref(), language, bytes)?)
-            }
+            Some(language) => self.source.compile(name, language, bytes),
             #[cfg(not(feature = "source"))]
             Some(_) => bail!(
                 Source,
@@ -76,15 +72,31 @@ impl Optimizer {
     /// Optimizes a module. One that uses something unknown comes back unchanged, with a warning,
     /// unless an option asks for a particular change.
     pub fn optimize(&self, words: &[u32]) -> Result<Output, Error> {
+        let binary = self.checked_input(words)?;
+        let output = match with_enough_stack(Nesting::Usual, |nesting| self.run(&binary, nesting)) {
+            Err(Error::Unsupported(cause)) if self.may_keep_the_input() => {
+                let mut output = Output::new(
+                    binary.words().to_vec(),
+                    Size::of(&binary),
+                    Outcome::default(),
+                );
+                output.warnings.push(Warning::Unchanged(cause));
+                output
+            }
+            result => result?,
+        };
+        self.checked_output(output)
+    }
+
+    pub(crate) fn checked_input<'a>(&self, words: &'a [u32]) -> Result<Binary<'a>> {
         self.check_options()?;
         let binary = Binary::parse(words)?;
-        let max_bound = self.max_id_bound.unwrap_or(MAX_ID_BOUND);
-        if binary.bound() > max_bound.max(MAX_ID_BOUND) {
+        let max_bound = self.max_id_bound.unwrap_or(0).max(MAX_ID_BOUND);
+        if binary.bound() > max_bound {
             bail!(
                 Limit,
-                "the id bound {} is above {}",
-                binary.bound(),
-                max_bound.max(MAX_ID_BOUND)
+                "the id bound {} is above {max_bound}",
+                binary.bound()
             );
         }
         if let Some(validator) = self.input_validator()
@@ -92,8 +104,11 @@ impl Optimizer {
         {
             bail!(InputRejected, "{complaint}");
         }
-        let mut output = self.run_or_keep(&binary)?;
-        let bound = output.words[3];
+        Ok(binary)
+    }
+
+    pub(crate) fn checked_output(&self, mut output: Output) -> Result<Output> {
+        let (bound, max_bound) = (output.words[3], self.max_id_bound.unwrap_or(MAX_ID_BOUND));
         if bound > max_bound {
             bail!(
                 Limit,
@@ -131,43 +146,11 @@ impl Optimizer {
         Some(validator)
     }
 
-    fn run_or_keep(&self, binary: &Binary) -> Result<Output> {
-        let result = match self.run(binary, USUAL_NESTING) {
-            Err(Error::Limit(_)) => self.run_with_deep_stack(binary),
-            result => result,
-        };
-        match result {
-            Err(Error::Unsupported(cause)) if self.may_keep_the_input() => Ok(Output {
-                words: binary.words().to_vec(),
-                input_size: Size::of(binary),
-                warnings: vec![Warning::Unchanged(cause)],
-                counter_buffers: Vec::new(),
-                ir: String::new(),
-            }),
-            result => result,
-        }
-    }
-
     fn may_keep_the_input(&self) -> bool {
         self.recipe.changes.is_empty() && !self.canonicalize_ids
     }
 
-    fn run_with_deep_stack(&self, binary: &Binary) -> Result<Output> {
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES);
-            match thread.spawn_scoped(scope, || self.run(binary, MAX_NESTING)) {
-                Ok(thread) => thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                Err(error) => bail!(
-                    Limit,
-                    "deeply nested code needs a thread of its own: {error}"
-                ),
-            }
-        })
-    }
-
-    fn run(&self, binary: &Binary, max_nesting: usize) -> Result<Output> {
+    pub(crate) fn lift(&self, binary: &Binary, nesting: Nesting) -> Result<Module> {
         let target = Target {
             exact_widths: if self.exact_float {
                 Target::ALL_WIDTHS
@@ -177,27 +160,20 @@ impl Optimizer {
             has_loose_pointers: self.recipe.changes.legalize_hlsl,
             ..Target::default()
         };
+        lift(binary, target, nesting as usize)
+    }
+
+    fn run(&self, binary: &Binary, nesting: Nesting) -> Result<Output> {
         let input_size = Size::of(binary);
-        let lift = || lift(binary, target.clone(), max_nesting);
+        let lift = || {
+            let module = self.lift(binary, nesting)?;
+            check_keys(&[&module.globals], &self.recipe.changes.specialization).map(|()| module)
+        };
         let mut attempt = best_attempt(lift, input_size.instructions, &self.recipe)?;
         // Lifting alone can add some: a pointer is made anew where it cannot pass through a phi.
         if attempt.has_grown && self.may_keep_the_input() {
             attempt.words = binary.words().to_vec();
         }
-        let (functions, counters) = (attempt.outcome.unstructured, attempt.outcome.counters);
-        let flips = counters
-            .as_ref()
-            .is_some_and(|lowered| lowered.flips_frag_coord);
-        let warnings = [
-            (functions > 0).then_some(Warning::Unstructured { functions }),
-            flips.then_some(Warning::FragCoordFlipped),
-        ];
-        Ok(Output {
-            words: attempt.words,
-            input_size,
-            warnings: warnings.into_iter().flatten().collect(),
-            counter_buffers: counters.map(|lowered| lowered.buffers).unwrap_or_default(),
-            ir: attempt.outcome.ir,
-        })
+        Ok(Output::new(attempt.words, input_size, attempt.outcome))
     }
 }

@@ -4,6 +4,7 @@ use crate::counters::CounterBindings;
 use crate::passes::Preserve;
 use crate::passes::module::strip::Strip;
 use crate::pipeline::{Level, Printing, Recipe};
+use crate::specialization::{Key, SpecValue, Specialization};
 use crate::validator::Validator;
 
 /// A configuration, which can optimize any number of modules from any thread.
@@ -140,16 +141,19 @@ impl Optimizer {
     }
 
     /// Sets the default of the specialization constant with this `SpecId`, where a module has one.
-    /// The value is read by the constant's type: `true`, `-3`, `0xff` or `0.5`.
-    pub fn spec_constant_default(mut self, id: u32, value: impl ToString) -> Self {
-        self.recipe
-            .changes
-            .spec_defaults
-            .push((id, value.to_string()));
+    pub fn spec_constant_default(mut self, id: u32, value: impl Into<SpecValue>) -> Self {
+        let defaults = &mut self.recipe.changes.spec_defaults;
+        *defaults = std::mem::take(defaults).with(Key::Id(id), value.into(), true);
         self
     }
 
-    /// Turns all specialization constants into plain ones, with their defaults for values.
+    /// Bakes these values into each module. For many variants of one, see [`prepare`](Self::prepare).
+    pub fn specialize(mut self, values: Specialization) -> Self {
+        self.recipe.changes.specialization = values;
+        self
+    }
+
+    /// Bakes in the defaults of all specialization constants that get no other value.
     pub fn freeze_spec_constants(mut self, freeze: bool) -> Self {
         self.recipe.changes.freeze_spec_constants = freeze;
         self

@@ -3,6 +3,7 @@
 use crate::counters::CounterBuffer;
 use crate::error::{Cause, Error};
 use crate::interchange::Interchange;
+use crate::pipeline::Outcome;
 use crate::spv::Binary;
 use std::fmt;
 
@@ -30,6 +31,8 @@ pub enum Warning {
     },
     /// A shader that was converted from OpenGL reads `FragCoord`, whose origin has moved.
     FragCoordFlipped,
+    /// The locations that a stage passes to the next cannot be worked out, so all outputs stay.
+    Unlinked,
 }
 
 /// How large a module is.
@@ -43,6 +46,24 @@ pub struct Size {
 }
 
 impl Output {
+    pub(crate) fn new(words: Vec<u32>, input_size: Size, outcome: Outcome) -> Self {
+        let (functions, counters) = (outcome.unstructured, outcome.counters);
+        let flips = counters
+            .as_ref()
+            .is_some_and(|lowered| lowered.flips_frag_coord);
+        let warnings = [
+            (functions > 0).then_some(Warning::Unstructured { functions }),
+            flips.then_some(Warning::FragCoordFlipped),
+        ];
+        Self {
+            words,
+            input_size,
+            warnings: warnings.into_iter().flatten().collect(),
+            counter_buffers: counters.map(|lowered| lowered.buffers).unwrap_or_default(),
+            ir: outcome.ir,
+        }
+    }
+
     /// The module as words, which is how Vulkan takes it.
     pub fn words(&self) -> &[u32] {
         &self.words
@@ -125,6 +146,9 @@ impl fmt::Display for Warning {
             Self::Unchanged(cause) => write!(f, "the module is left unchanged: {cause}"),
             Self::FragCoordFlipped => f.write_str(
                 "the origin of gl_FragCoord moves to the upper left; flip Y in the application",
+            ),
+            Self::Unlinked => f.write_str(
+                "the varyings are left as they are, since their layout is not known; specialize the lengths of their arrays",
             ),
             Self::Unstructured { functions } => {
                 write!(

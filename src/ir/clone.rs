@@ -11,6 +11,28 @@ pub struct Cloner<'a> {
     labels: LabelMap<Option<Label>>,
 }
 
+impl Builder<'_> {
+    /// Renumbers the function's values without gaps, so that tables over them get smaller.
+    pub fn compact(&mut self) {
+        let mut fresh = Function::new(self.func.handle, 0);
+        (fresh.debug_definition, fresh.is_settled) =
+            (self.func.debug_definition.take(), self.func.is_settled);
+        let old = std::mem::replace(self.func, fresh);
+        let mut cloner = Cloner::from_function(&old);
+        self.func.params = old
+            .params
+            .iter()
+            .map(|&param| cloner.copy_alone(self, param))
+            .collect();
+        self.func.variables = old
+            .variables
+            .iter()
+            .map(|&variable| cloner.copy_alone(self, variable))
+            .collect();
+        cloner.copy_arm(self, Label::BODY, Label::BODY);
+    }
+}
+
 impl<'a> Cloner<'a> {
     pub fn from_function(source: &'a Function) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! A whole module.
 
 use super::{Builder, Code, Data, Function, Globals, Inst, Op, Value};
+use crate::spv::Version;
 
 #[derive(Clone)]
 pub struct Module {
@@ -51,6 +52,23 @@ impl Module {
                 list.push(variable);
             }
         }
+    }
+
+    /// Takes a variable out of the module and its interfaces. `private` joins where it must be listed.
+    pub fn replace_variable(&mut self, variable: Value, private: Option<Value>) {
+        match private {
+            Some(private) if self.globals.target.version >= Version::V1_4 => {
+                self.add_beside(variable, private)
+            }
+            _ => self.kept.extend(private),
+        }
+        let interfaces = self
+            .entry_points
+            .iter_mut()
+            .map(|entry| &mut entry.interface);
+        interfaces
+            .chain([&mut self.kept])
+            .for_each(|list| list.retain(|&global| global != variable));
     }
 
     pub fn require_extension(&mut self, name: &str) {

@@ -131,6 +131,25 @@ impl Printer<'_> {
     }
 }
 
+impl Globals {
+    /// What a message calls a scalar or vector type.
+    pub fn glsl_name(&self, ty: Type) -> String {
+        let info = self.info(ty);
+        let (scalar, prefix) = match info.scalar {
+            Scalar::Bool => ("bool", "b"),
+            Scalar::Signed => ("int", "i"),
+            Scalar::Unsigned => ("uint", "u"),
+            Scalar::Float | Scalar::Other => ("float", "f"),
+        };
+        match (info.width, info.len) {
+            (1 | 32, 1) => scalar.into(),
+            (1 | 32, len) => format!("{}vec{len}", prefix.replace('f', "")),
+            (width, 1) => format!("{scalar}{width}_t"),
+            (width, len) => format!("{prefix}{width}vec{len}"),
+        }
+    }
+}
+
 /// Names come from the module, so control characters are escaped.
 fn name_suffix(globals: &Globals, inst: &Inst) -> String {
     match inst.name.some() {

@@ -1,6 +1,7 @@
 //! The passes. Each changes a function or the module, and says whether it did anything.
 
 pub mod control_flow;
+pub mod link;
 pub mod lowering;
 pub mod memory;
 pub mod module;
@@ -25,5 +26,6 @@ bitflags::bitflags! {
         const BINDINGS = 1;
         const SPEC_CONSTANTS = 1 << 1;
         const INTERFACE = 1 << 2;
+        const VERTEX_INPUTS = 1 << 3;
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::ir::Module;
 use crate::passes::lowering::{atomic_counters, hlsl};
 use crate::passes::module::strip::{self, Strip};
-use crate::passes::module::{entry_point, inline, remove_unused, specialize};
+use crate::passes::module::{entry_point, inline, remove_unused, spec_values, specialize};
 
 impl Pipeline<'_> {
     pub(super) fn make_early_changes(&mut self, module: &mut Module) -> Result {
@@ -21,14 +21,13 @@ impl Pipeline<'_> {
             entry_point::keep(module, name)?;
             remove_unused::run(module, &self.options);
         }
-        for (id, text) in &changes.spec_defaults {
-            specialize::set_default(&mut module.globals, *id, text)?;
-        }
+        spec_values::set_defaults(&mut module.globals, &changes.spec_defaults)?;
+        let mut frozen = spec_values::set_defaults(&mut module.globals, &changes.specialization)?;
         if changes.freeze_spec_constants {
-            let constants = specialize::spec_constants(&module.globals);
-            specialize::freeze(module, &constants)?;
-            self.observe(module, SPECIALIZE, None, !constants.is_empty());
+            frozen = spec_values::spec_constants(&module.globals);
         }
+        specialize::freeze(module, &frozen)?;
+        self.observe(module, SPECIALIZE, None, !frozen.is_empty());
         if changes.legalize_hlsl {
             self.legalize_hlsl(module)?;
         }

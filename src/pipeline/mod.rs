@@ -2,10 +2,12 @@
 
 mod attempts;
 mod changes;
+mod link;
 mod list;
 mod recipe;
 
 pub use attempts::best_attempt;
+pub use link::{check_stages, link};
 pub use list::Pass;
 pub use recipe::{Level, Printing, Recipe};
 
@@ -21,7 +23,7 @@ use std::fmt::Write;
 const MAX_ROUNDS: usize = 32;
 
 /// What there is to report about a run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     pub ir: String,
     pub counters: Option<Lowered>,
@@ -31,16 +33,33 @@ pub struct Outcome {
     pub unstructured: usize,
 }
 
+impl Outcome {
+    /// Adds the outcome of the rest of the work on a prepared module.
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            ir: self.ir + &later.ir,
+            counters: self.counters,
+            ..later
+        }
+    }
+}
+
+/// Does the first part of `run`, and leaves the module fit to be copied and taken further.
+pub fn prepare(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
+    let pipeline = Pipeline::start(module, recipe)?;
+    for index in module.trees() {
+        module.edit(index, |b| {
+            b.compact();
+            false
+        });
+    }
+    Ok(pipeline.outcome)
+}
+
 fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
-    let mut pipeline = Pipeline {
-        recipe,
-        options: recipe.options(),
-        outcome: Outcome::default(),
-    };
-    pipeline.observe(module, LIFT, None, true);
-    pipeline.make_early_changes(module)?;
-    if recipe.optimizes() {
-        pipeline.optimize(module);
+    let mut pipeline = Pipeline::start(module, recipe)?;
+    for pass in recipe.last_passes() {
+        pipeline.run(module, pass);
     }
     for name in recipe.named_passes() {
         pipeline.run(module, Pass::named(name)?);
@@ -61,7 +80,26 @@ struct Pipeline<'a> {
     outcome: Outcome,
 }
 
-impl Pipeline<'_> {
+impl<'a> Pipeline<'a> {
+    fn new(recipe: &'a Recipe) -> Self {
+        Self {
+            recipe,
+            options: recipe.options(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    /// Makes the early changes, and runs the level.
+    fn start(module: &mut Module, recipe: &'a Recipe) -> Result<Self> {
+        let mut pipeline = Self::new(recipe);
+        pipeline.observe(module, LIFT, None, true);
+        pipeline.make_early_changes(module)?;
+        if recipe.optimizes() {
+            pipeline.optimize(module);
+        }
+        Ok(pipeline)
+    }
+
     fn optimize(&mut self, module: &mut Module) {
         self.run(module, &REMOVE_UNUSED);
         for round in 0..MAX_ROUNDS {
@@ -84,9 +122,6 @@ impl Pipeline<'_> {
                 break;
             }
         }
-        for pass in self.recipe.last_passes() {
-            self.run(module, pass);
-        }
     }
 
     /// Runs the function passes until each has seen the function and left it alone.
@@ -95,11 +130,11 @@ impl Pipeline<'_> {
         self.settle_with(module, function, FUNCTION_PASSES.iter().chain(lowering))
     }
 
-    fn settle_with<'a>(
+    fn settle_with<'p>(
         &mut self,
         module: &mut Module,
         function: usize,
-        passes: impl Iterator<Item = &'a Pass> + Clone,
+        passes: impl Iterator<Item = &'p Pass> + Clone,
     ) -> bool {
         let count = passes.clone().count();
         let (mut changed, mut idle) = (false, 0);

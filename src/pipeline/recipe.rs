@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::passes::control_flow::opt_if::IfOptions;
 use crate::passes::module::strip::Strip;
 use crate::passes::{Options, Preserve};
+use crate::specialization::Specialization;
 
 /// What to optimize for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,8 +45,9 @@ pub struct Recipe {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
     pub entry_point: Option<String>,
-    /// Each `SpecId` with the text of its new default.
-    pub spec_defaults: Vec<(u32, String)>,
+    pub spec_defaults: Specialization,
+    /// These values are baked in.
+    pub specialization: Specialization,
     pub freeze_spec_constants: bool,
     pub legalize_hlsl: bool,
     pub counters: Option<CounterBindings>,
@@ -81,6 +83,29 @@ impl Recipe {
             .chain(&self.skipped)
             .chain(printed);
         names.try_for_each(|name| Pass::named(name).map(drop))
+    }
+
+    /// The part to prepare a module with, which keeps its constants adjustable, and the rest.
+    pub fn split_at_specialization(&self) -> (Self, Self) {
+        let (mut now, mut later) = (self.clone(), self.clone());
+        now.changes.freeze_spec_constants = false;
+        now.preserve |= Preserve::SPEC_CONSTANTS;
+        let Changes {
+            freeze_spec_constants,
+            lower_64bit_phis,
+            strip,
+            trim_capabilities,
+            ..
+        } = self.changes;
+        let strip = strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES);
+        later.changes = Changes {
+            freeze_spec_constants,
+            lower_64bit_phis,
+            strip,
+            trim_capabilities,
+            ..Changes::default()
+        };
+        (now, later)
     }
 
     pub(super) fn named_passes(&self) -> &[String] {

@@ -11,6 +11,8 @@ mod execution;
 mod formats;
 mod generator;
 mod library;
+mod linking;
+mod specialization;
 mod limits;
 mod nothing_lost;
 mod pipeline;

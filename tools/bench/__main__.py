@@ -4,11 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import corpus, report
+from . import corpus, report, variants
 from .measure import measure
 from .process import BuildError, require
 
 PROJECT = Path(__file__).resolve().parents[2]
+BUILD = ("cargo", "build", "--release", "--locked", "--target-dir", "target")
+TIMER = PROJECT / "target/release/examples/timer"
 
 
 def main() -> None:
@@ -23,11 +25,16 @@ def main() -> None:
     parser.add_argument("--level", choices=["O", "Os"], help="measure only this level")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the sizes as SVG")
     parser.add_argument("--program", type=Path, help="by default, a fresh release build")
+    parser.add_argument("--variants", action="store_true", help="measure specialization instead")
     args = parser.parse_args()
     try:
         folders = args.folders or corpus.build(PROJECT / "target/corpus")
+        if args.variants:
+            require(*BUILD, "--example", "timer", cwd=PROJECT)
+            print(report.markdown(variants.HEADINGS, variants.rows(TIMER, folders)))
+            return
         if not args.program:
-            require("cargo", "build", "--release", "--locked", "--target-dir", "target", cwd=PROJECT)
+            require(*BUILD, cwd=PROJECT)
     except BuildError as error:
         sys.exit(f"error: {error}")
     program = (args.program or PROJECT / "target/release/spv-nir-opt").resolve()

@@ -8,6 +8,7 @@ from pathlib import Path
 MAGIC, HEADER_WORDS = 0x07230203, 5
 EXT_INST_IMPORT, EXT_INST, EXT_INST_WITH_FORWARD_REFS = 11, 12, 4433
 FUNCTION, LOOP_MERGE, UNROLL = 54, 246, 1
+TYPE_INT, SPEC_TRUE, SPEC_FALSE, SPEC_CONSTANT, DECORATE, SPEC_ID = 21, 48, 49, 50, 71, 1
 # From OpSourceContinued to OpLine, then OpNoLine and OpModuleProcessed.
 DEBUG_OPCODES = {2, 3, 4, 5, 6, 7, 8, 317, 330}
 
@@ -61,3 +62,26 @@ def without_unroll_hints(path: Path) -> bytes | None:
     for control in hinted:
         words[control] &= ~UNROLL
     return words.tobytes() if hinted else None
+
+
+def integer_spec_constants(path: Path) -> dict[int, int | bool]:
+    """The defaults of the booleans and 32-bit integers, by `SpecId`. Negative ones are left out."""
+    words = read_words(path)
+    spec_ids: dict[int, int] = {}
+    integers: set[int] = set()
+    defaults: dict[int, int | bool] = {}
+    for opcode, at, _ in instructions(words):
+        if opcode == DECORATE and words[at + 2] == SPEC_ID:
+            spec_ids[words[at + 1]] = words[at + 3]
+        elif opcode == TYPE_INT and words[at + 2] == 32:
+            integers.add(words[at + 1])
+        elif opcode in (SPEC_TRUE, SPEC_FALSE) and words[at + 2] in spec_ids:
+            defaults[spec_ids[words[at + 2]]] = opcode == SPEC_TRUE
+        elif (
+            opcode == SPEC_CONSTANT
+            and words[at + 1] in integers
+            and words[at + 2] in spec_ids
+            and words[at + 3] >> 31 == 0
+        ):
+            defaults[spec_ids[words[at + 2]]] = words[at + 3]
+    return defaults

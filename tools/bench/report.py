@@ -38,12 +38,18 @@ def printable(name: str) -> str:
     return repr(name)[1:-1]
 
 
+def markdown(headings: Sequence[str], body: Sequence[Sequence[str]]) -> str:
+    rows = [headings, ["---", *["--:"] * (len(headings) - 1)], *([*map(printable, row)] for row in body)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+
+
 def table(sets: Sequence[Figures]) -> str:
     def cells(own: Figures) -> list[str]:
         sizes = (own.instructions, own.unhinted_instructions, own.bytes)
         speedups = (own.peer_seconds / max(seconds, 1e-6) for seconds in (own.seconds, own.batch_seconds))
         return [
-            printable(own.name),
+            own.name,
             str(own.modules),
             *(f"{ratio:.3f}" for ratio in sizes),
             str(len(own.larger)),
@@ -51,9 +57,7 @@ def table(sets: Sequence[Figures]) -> str:
         ]
 
     whole = total(sets)
-    rows = [HEADINGS, ["---", *["--:"] * (len(HEADINGS) - 1)], *map(cells, [*sets, whole])]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
+    lines = [markdown(HEADINGS, [cells(own) for own in [*sets, whole]])]
     if losses := sorted(whole.larger, reverse=True)[:5]:
         listed = ", ".join(f"`{printable(name)}` ({growth:.2f})" for growth, name in losses)
         lines += ["", f"Most instructions beside spirv-opt: {listed}."]

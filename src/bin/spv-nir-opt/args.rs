@@ -2,7 +2,9 @@
 
 use crate::spirv_opt::{self, SPEED};
 use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueEnum, error::ErrorKind};
-use spv_nir_opt::{BoundsChecks, CounterBindings, Level, Optimizer, SourceOptions, Validator};
+use spv_nir_opt::{
+    BoundsChecks, CounterBindings, Level, Optimizer, SourceOptions, Specialization, Validator,
+};
 use std::collections::HashMap;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -10,6 +12,7 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "Examples:
   spv-nir-opt in.spv -o out.spv
   spv-nir-opt shader.wgsl -o shader.spv --validate
+  spv-nir-opt --link a.vert.spv a.frag.spv --spec LIGHTS=4 --out-dir linked/
   spv-nir-opt -Os shaders/ --out-dir small/ --stats
 
 Most of spirv-opt's flags work too. --help-all lists all of ours.";
@@ -44,6 +47,15 @@ pub struct Args {
     /// Keep only this entry point
     #[arg(long, value_name = "NAME")]
     entry_point: Option<String>,
+    /// Bake in a specialization constant, by id or name; repeat for each
+    #[arg(long, value_name = "ID=VALUE", value_parser = parse_setting)]
+    spec: Vec<(String, String)>,
+    /// Bake in the defaults of all other specialization constants
+    #[arg(long)]
+    spec_defaults: bool,
+    /// Optimize the inputs together, as the stages of one pipeline
+    #[arg(long)]
+    pub link: bool,
     /// Run spirv-val on the input and on the result
     #[arg(long)]
     validate: bool,
@@ -239,6 +251,13 @@ fn parse_defaults(text: &str) -> Parsed<Defaults> {
         .map(Defaults)
 }
 
+fn parse_setting(text: &str) -> Parsed<(String, String)> {
+    let (key, value) = text
+        .rsplit_once('=')
+        .ok_or("expected an id or a name, and a value, as in 0=64")?;
+    Ok((key.into(), value.into()))
+}
+
 fn parse_counter_entry(text: &str) -> Parsed<(u32, (u32, u32))> {
     let parse = || {
         let (counter, place) = text.split_once('=')?;
@@ -317,7 +336,20 @@ impl Args {
         if self.validate {
             optimizer = optimizer.validate(self.validator.validator());
         }
-        optimizer = self.module.apply(self.passes.apply(optimizer));
+        let values = self
+            .spec
+            .iter()
+            .fold(Specialization::new(), |values, (key, value)| {
+                match key.parse() {
+                    Ok(id) => values.id(id, value.as_str()),
+                    Err(_) => values.name(key, value.as_str()),
+                }
+            });
+        optimizer = self
+            .module
+            .apply(self.passes.apply(optimizer))
+            .specialize(values)
+            .freeze_spec_constants(self.spec_defaults || self.module.freeze_spec_const);
         optimizer
             .check_options()
             .unwrap_or_else(|error| usage_error(error));
@@ -347,7 +379,7 @@ impl ModuleArgs {
             .iter()
             .flat_map(|defaults| &defaults.0)
         {
-            optimizer = optimizer.spec_constant_default(*id, value);
+            optimizer = optimizer.spec_constant_default(*id, value.as_str());
         }
         (self
             .max_id_bound
@@ -359,7 +391,6 @@ impl ModuleArgs {
         .strip_nonsemantic(self.strip_nonsemantic)
         .trim_capabilities(self.trim_capabilities)
         .canonicalize_ids(self.canonicalize_ids)
-        .freeze_spec_constants(self.freeze_spec_const)
         .legalize_hlsl(self.legalize_hlsl)
     }
 }

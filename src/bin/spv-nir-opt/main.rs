@@ -12,7 +12,7 @@ use files::{input_name, is_standard_stream, shown};
 use indicatif::ProgressBar;
 use jobs::Job;
 use rayon::prelude::*;
-use spv_nir_opt::{Optimizer, Pass};
+use spv_nir_opt::{Optimizer, Output, Pass};
 use stats::{Row, Sizes};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -127,6 +127,9 @@ fn run_all(
         std::fs::create_dir_all(folder)
             .map_err(|error| format!("cannot create {}: {error}", shown(folder)))?;
     }
+    if args.link {
+        return link(jobs, optimizer, args);
+    }
     if let [job] = jobs {
         return Ok(vec![run(job, optimizer, args)]);
     }
@@ -153,13 +156,45 @@ fn run_all(
     Ok(results)
 }
 
+fn read(job: &Job) -> Result<Vec<u8>, String> {
+    files::read(&job.input)
+        .map_err(|error| format!("cannot read {}: {error}", input_name(&job.input)))
+}
+
 fn run(job: &Job, optimizer: &Optimizer, args: &Args) -> Result<Report, String> {
-    let name = || input_name(&job.input);
-    let input =
-        files::read(&job.input).map_err(|error| format!("cannot read {}: {error}", name()))?;
-    let output = optimizer
-        .optimize_named(&job.input, &input)
-        .map_err(|error| format!("{}: {error}", name()))?;
+    let output = optimizer.optimize_named(&job.input, &read(job)?);
+    write(
+        job,
+        &output.map_err(|error| format!("{}: {error}", input_name(&job.input)))?,
+        args,
+    )
+}
+
+/// Nothing is written unless all stages are good.
+fn link(
+    jobs: &[Job],
+    optimizer: &Optimizer,
+    args: &Args,
+) -> Result<Vec<Result<Report, String>>, String> {
+    let files: Vec<_> = jobs
+        .iter()
+        .map(|job| Ok((&job.input, read(job)?)))
+        .collect::<Result<_, String>>()?;
+    let outputs = optimizer.link_named(&files).map_err(|error| {
+        let blamed = error.module().map_or(jobs, |index| &jobs[index..=index]);
+        format!(
+            "{}: {error}",
+            Vec::from_iter(blamed.iter().map(|job| input_name(&job.input))).join(", ")
+        )
+    })?;
+    Ok(jobs
+        .iter()
+        .zip(&outputs)
+        .map(|(job, output)| write(job, output, args))
+        .collect())
+}
+
+fn write(job: &Job, output: &Output, args: &Args) -> Result<Report, String> {
     files::write(&job.output, &output.to_bytes()).map_err(|error| {
         match is_standard_stream(&job.output) {
             true => format!("cannot write standard output: {error}"),
@@ -168,7 +203,7 @@ fn run(job: &Job, optimizer: &Optimizer, args: &Args) -> Result<Report, String> 
     })?;
     Ok(Report {
         ir: output.ir().into(),
-        sizes: args.stats.map(|_| Sizes::of(&output)),
+        sizes: args.stats.map(|_| Sizes::of(output)),
         warnings: output.warnings().iter().map(ToString::to_string).collect(),
     })
 }

@@ -8,6 +8,7 @@ pub mod pass_by_value;
 pub mod pure_calls;
 pub mod remove_members;
 pub mod remove_unused;
+pub mod spec_values;
 pub mod specialize;
 pub mod strip;
 pub mod trim_capabilities;

@@ -3,7 +3,7 @@
 
 use crate::ir::{Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
 use crate::passes::{Options, Preserve};
-use spirv::{BuiltIn, Decoration};
+use spirv::{BuiltIn, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
     let is_used = find_used(module, options.preserve);
@@ -84,6 +84,9 @@ fn find_used(module: &Module, preserve: Preserve) -> ValueMap<bool> {
         let stays = |&&variable: &&Value| {
             let class = globals.info(globals[variable].ty).class;
             class == Class::OUTPUT
+                || preserve.contains(Preserve::VERTEX_INPUTS)
+                    && class == Class::INPUT
+                    && entry.model == ExecutionModel::Vertex as u32
                 || preserve.contains(Preserve::INTERFACE)
                     && !matches!(class, Class::PRIVATE | Class::WORKGROUP)
                 || globals[variable].flags.contains(Flags::PINNED)

@@ -1,107 +1,20 @@
-//! Gives specialization constants values, makes them plain constants, and folds all that derives
-//! from them: operations, composites, array lengths and workgroup sizes.
+//! Makes specialization constants plain ones, and folds all that derives from them: operations,
+//! composites, array lengths and workgroup sizes.
 //!
 //! A constant changes in place, so that the types and modes which name it follow.
 
-use crate::analysis::{Lanes, constant_lanes, evaluate, float_to_bits};
+use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
 use crate::ir::{
-    Args, Data, Globals, Inst, Label, Module, Op, Scalar, TypeInfo, Value, ValueMap, typecheck,
-    verify,
+    Args, Data, Globals, Inst, Label, Module, Op, Scalar, Value, ValueMap, typecheck, verify,
 };
 use spirv::Decoration;
 
-pub fn spec_constants(globals: &Globals) -> Vec<Value> {
-    let is_adjustable = |&global: &Value| {
-        matches!(
-            globals[global].op,
-            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse
-        )
-    };
-    globals
-        .order
-        .iter()
-        .copied()
-        .filter(is_adjustable)
-        .collect()
-}
-
-/// Sets the default of the constant with this `SpecId`, if there is one.
-pub fn set_default(globals: &mut Globals, id: u32, text: &str) -> Result {
-    for constant in spec_constants(globals) {
-        if globals.decoration_word(constant, Decoration::SpecId) == Some(id) {
-            let info = *globals.code().info(constant);
-            let Some(bits) = parse(text, &info) else {
-                bail!(
-                    Options,
-                    "{text:?} does not fit specialization constant {id}, which is {}",
-                    type_name(&info)
-                );
-            };
-            set_bits(globals, constant, bits);
-        }
-    }
-    Ok(())
-}
-
-fn type_name(info: &TypeInfo) -> String {
-    match info.scalar {
-        Scalar::Bool => "bool".into(),
-        Scalar::Signed => format!("i{}", info.width),
-        Scalar::Unsigned => format!("u{}", info.width),
-        Scalar::Float => format!("f{}", info.width),
-        Scalar::Other => format!("an unusual number of {} bits", info.width),
-    }
-}
-
-/// The bits of a number of this type. A hexadecimal integer gives all its bits, the sign included.
-fn parse(text: &str, info: &TypeInfo) -> Option<u64> {
-    let all = u64::MAX >> (64 - info.width);
-    match (info.scalar, text.strip_prefix("0x")) {
-        (Scalar::Bool, _) => ["false", "true", "0", "1"]
-            .iter()
-            .position(|&word| word == text)
-            .map(|position| position as u64 & 1),
-        (Scalar::Float, _) if info.width == 32 => text
-            .parse()
-            .ok()
-            .filter(|number: &f32| number.is_finite())
-            .map(|number| number.to_bits().into()),
-        (Scalar::Float, _) => float_to_bits(text.parse().ok()?, info.width),
-        (_, Some(digits)) => u64::from_str_radix(digits, 16)
-            .ok()
-            .filter(|&bits| bits <= all),
-        (Scalar::Unsigned, None) => text.parse().ok().filter(|&bits| bits <= all),
-        (Scalar::Signed, None) => {
-            let max = (all >> 1) as i64;
-            text.parse()
-                .ok()
-                .filter(|number| (!max..=max).contains(number))
-                .map(|number: i64| number as u64 & all)
-        }
-        (Scalar::Other, None) => None,
-    }
-}
-
-fn set_bits(globals: &mut Globals, constant: Value, bits: u64) {
-    let info = *globals.code().info(constant);
-    if info.scalar == Scalar::Bool {
-        globals[constant].op = if bits == 0 {
-            Op::SpecConstantFalse
-        } else {
-            Op::SpecConstantTrue
-        };
-    } else {
-        globals[constant].args = info
-            .literal_words(bits)
-            .into_iter()
-            .map(|word| globals.word(word))
-            .collect();
-    }
-}
-
 /// Makes specialization constants plain ones, with their defaults for values.
 pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
+    if constants.is_empty() {
+        return Ok(());
+    }
     constants
         .iter()
         .for_each(|&constant| become_plain(&mut module.globals, constant));

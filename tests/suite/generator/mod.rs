@@ -6,7 +6,7 @@ mod program;
 use crate::tools::*;
 use crate::vulkan::device;
 use program::{Program, RESULT_WORDS, SOURCE_WORDS};
-use spv_nir_opt::{Level, Optimizer, Pass};
+use spv_nir_opt::{Level, Optimizer, Pass, Specialization};
 use std::collections::BTreeSet;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -85,16 +85,25 @@ fn variants(
     if outputs[2].1.len() > outputs[1].1.len() {
         return Err("-Os gives a larger file than -O".into());
     }
-    // Half of the shuffled outputs serve as inputs that already have phis.
+    // Some of the shuffled outputs serve as inputs that already have phis.
     let passes = format!("--passes {}", effective.join(","));
-    outputs.push(match seed % 2 {
+    outputs.push(match seed % 3 {
         0 => (passes, shuffled.into_words()),
+        1 => {
+            let values = Specialization::from_vulkan([(0, 0, 4), (1, 4, 4)], &bytes(&constants(seed)));
+            let baked = Optimizer::new().prepare(shuffled.words()).and_then(|prepared| prepared.specialize(&values?));
+            (format!("{passes}, then prepared and specialized"), baked.map_err(|error| error.to_string())?.into_words())
+        }
         _ => (
             format!("{passes}, then -O --lower-64bit-phis"),
             run(Optimizer::new().lower_64bit_phis(true), shuffled.words())?.into_words(),
         ),
     });
     Ok(outputs)
+}
+
+fn constants(seed: u64) -> [u32; 2] {
+    [seed as u32 % 4, seed as u32 / 4 % 2]
 }
 
 fn execute(module: &[u32], seed: u64) -> Vec<u32> {
@@ -116,7 +125,7 @@ fn execute(module: &[u32], seed: u64) -> Vec<u32> {
         program::work(seed),
         &mut buffers,
         &[0, 1, 1, 0],
-        &[seed as u32 % 4, seed as u32 / 4 % 2],
+        &constants(seed),
     );
     let [_, result] = buffers;
     result

@@ -23,6 +23,7 @@ use spirv::{Capability, Decoration, MemorySemantics};
 
 const COUNTER_BYTES: u32 = 4;
 
+#[derive(Clone)]
 pub struct Lowered {
     pub buffers: Vec<CounterBuffer>,
     /// Whether the shader reads a `FragCoord` whose origin has moved to the upper left.

@@ -12,6 +12,8 @@
 mod needs;
 mod shrunk;
 
+pub use shrunk::levels;
+
 use crate::analysis::root_of;
 use crate::ir::{Builder, Effect, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
@@ -20,10 +22,32 @@ use rustc_hash::FxHashMap;
 use shrunk::Shrunk;
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
-    let mut plan = Survey::of(module).plan(module);
-    if plan.is_empty() {
-        return false;
-    }
+    let plan = Survey::of(module).plan(module);
+    !plan.is_empty() && apply(module, plan)
+}
+
+/// Replaces a global of vectors, or arrays of them, by one with only some lanes. Each use must
+/// load or store one vector or one known lane.
+pub fn narrow_global(module: &mut Module, variable: Value, lanes: u32) {
+    let globals = &module.globals;
+    let arrays = levels(globals, globals.code().pointee(variable)).map(|ty| globals.info(ty));
+    let lengths = arrays
+        .filter(|info| !info.has_lanes())
+        .map(|info| info.len)
+        .collect();
+    let shrunk = Shrunk {
+        lengths,
+        lanes,
+        variable: Value::NONE,
+    };
+    apply(
+        module,
+        FxHashMap::from_iter([((Value::NONE, variable), shrunk)]),
+    );
+    module.replace_variable(variable, None);
+}
+
+fn apply(module: &mut Module, mut plan: FxHashMap<Key, Shrunk>) -> bool {
     let globals: Vec<Value> = module.variables().collect();
     for variable in globals {
         if let Some(shrunk) = plan

@@ -1,0 +1,84 @@
+//! Optimizes the stages of one pipeline together.
+
+use crate::error::{Error, Result};
+use crate::options::Optimizer;
+use crate::output::{Output, Size, Warning};
+use crate::passes::Preserve;
+use crate::passes::module::spec_values::check_keys;
+use crate::pipeline;
+use crate::spv::Binary;
+use crate::stack::{Nesting, with_enough_stack};
+use std::path::Path;
+
+/// Runs `step` on each item, and says in an error which it was for.
+fn each<T, U>(
+    items: impl IntoIterator<Item = T>,
+    mut step: impl FnMut(T) -> Result<U>,
+) -> Result<Vec<U>> {
+    items
+        .into_iter()
+        .enumerate()
+        .map(|(index, item)| step(item).map_err(|error| error.in_module(index)))
+        .collect()
+}
+
+impl Optimizer {
+    /// Optimizes the stages of one graphics pipeline together, and gives an output for each module.
+    /// The stages may come in any order, and a module may hold several. The outputs only fit one
+    /// another. [`Error::module`] tells which module an error is about.
+    ///
+    /// ```no_run
+    /// # let (vertex, fragment) = (vec![], vec![]);
+    /// let outputs = spv_nir_opt::Optimizer::new().link(&[vertex, fragment])?;
+    /// let [vertex, fragment] = [outputs[0].words(), outputs[1].words()];
+    /// # Ok::<(), spv_nir_opt::Error>(())
+    /// ```
+    pub fn link(&self, modules: &[impl AsRef<[u32]>]) -> Result<Vec<Output>, Error> {
+        let binaries = each(modules, |words| self.checked_input(words.as_ref()))?;
+        let outputs = with_enough_stack(Nesting::Usual, |nesting| {
+            self.link_binaries(&binaries, nesting)
+        })?;
+        each(outputs, |output| self.checked_output(output))
+    }
+
+    /// Like [`link`](Self::link), for the names and contents of files in any language.
+    pub fn link_named(
+        &self,
+        files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+    ) -> Result<Vec<Output>, Error> {
+        self.link(&each(files, |(name, bytes)| {
+            self.words_of_file(name.as_ref(), bytes.as_ref())
+        })?)
+    }
+
+    fn link_binaries(&self, binaries: &[Binary], nesting: Nesting) -> Result<Vec<Output>> {
+        let mut recipe = self.recipe.clone();
+        recipe.preserve |= Preserve::VERTEX_INPUTS;
+        let mut modules = each(binaries, |binary| self.lift(binary, nesting))?;
+        check_keys(
+            &Vec::from_iter(modules.iter().map(|module| &module.globals)),
+            &recipe.changes.specialization,
+        )?;
+        if recipe.changes.entry_point.is_none() {
+            pipeline::check_stages(&modules)?;
+        }
+        let outcomes = each(&mut modules, |module| pipeline::prepare(module, &recipe))?;
+        let unlinked = pipeline::link(&mut modules, &recipe)?;
+        let (_, rest) = recipe.split_at_specialization();
+        each(
+            modules.iter().zip(outcomes).enumerate(),
+            |(index, (module, outcome))| {
+                let attempt = pipeline::best_attempt(|| Ok(module.clone()), usize::MAX, &rest)?;
+                let mut output = Output::new(
+                    attempt.words,
+                    Size::of(&binaries[index]),
+                    outcome.then(attempt.outcome),
+                );
+                output
+                    .warnings
+                    .extend(unlinked.contains(&index).then_some(Warning::Unlinked));
+                Ok(output)
+            },
+        )
+    }
+}

@@ -1,0 +1,11 @@
+//! Optimizes what one stage of a pipeline passes to the next.
+//!
+//! Varyings are matched scalar by scalar, by location and component, so the two sides may group
+//! them differently. Built-ins are no varyings here, and never change.
+
+pub mod propagate;
+mod reads;
+pub mod stages;
+pub mod trim;
+pub mod varyings;
+mod writes;

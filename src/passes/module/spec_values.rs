@@ -1,0 +1,210 @@
+//! Finds specialization constants by id or name, and gives them new defaults.
+
+use crate::error::{Result, bail};
+use crate::ir::{Globals, Op, Scalar, TypeInfo, Value};
+use crate::specialization::{Form, Key, Specialization};
+use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::{Float, Round, Status};
+use spirv::Decoration;
+
+pub fn spec_constants(globals: &Globals) -> Vec<Value> {
+    let is_adjustable = |&global: &Value| {
+        matches!(
+            globals[global].op,
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse
+        )
+    };
+    globals
+        .order
+        .iter()
+        .copied()
+        .filter(is_adjustable)
+        .collect()
+}
+
+fn spec_id(globals: &Globals, constant: Value) -> Option<u32> {
+    globals.decoration_word(constant, Decoration::SpecId)
+}
+
+/// The `SpecId` that a key stands for. Several constants may have one id, and only some a name.
+fn find(globals: &Globals, constants: &[Value], key: &Key) -> Result<Option<u32>> {
+    let is_meant = |&&constant: &&Value| match key {
+        Key::Id(id) => spec_id(globals, constant) == Some(*id),
+        Key::Name(name) => {
+            globals[constant].name.is_some() && globals.text(globals[constant].name) == *name
+        }
+    };
+    let mut ids = constants
+        .iter()
+        .filter(is_meant)
+        .filter_map(|&constant| spec_id(globals, constant));
+    match ids.next() {
+        Some(first) if ids.any(|id| id != first) => bail!(
+            Options,
+            "several specialization constants are named {key}; {}",
+            listing(&[globals])
+        ),
+        first => Ok(first),
+    }
+}
+
+/// Checks that each value is for a constant of at least one of the modules.
+pub fn check_keys(modules: &[&Globals], values: &Specialization) -> Result {
+    let constants: Vec<_> = modules
+        .iter()
+        .map(|globals| spec_constants(globals))
+        .collect();
+    for setting in values
+        .settings
+        .iter()
+        .filter(|setting| !setting.is_optional)
+    {
+        let found = modules
+            .iter()
+            .zip(&constants)
+            .map(|(globals, constants)| find(globals, constants, &setting.key));
+        if found
+            .collect::<Result<Vec<_>>>()?
+            .iter()
+            .all(Option::is_none)
+        {
+            bail!(
+                Options,
+                "there is no specialization constant {}; {}",
+                setting.key,
+                listing(modules)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Sets the defaults, and returns the constants that have got one.
+pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Vec<Value>> {
+    let constants = if values.settings.is_empty() {
+        Vec::new()
+    } else {
+        spec_constants(globals)
+    };
+    let mut set = Vec::new();
+    for setting in &values.settings {
+        let Some(id) = find(globals, &constants, &setting.key)? else {
+            continue;
+        };
+        for &constant in &constants {
+            if spec_id(globals, constant) != Some(id) {
+                continue;
+            }
+            let info = *globals.code().info(constant);
+            let (bits, shown) = match &setting.value.0 {
+                Form::Text(text) => (parse(text, &info), format!("{text:?}")),
+                Form::Bytes(bytes) => (
+                    from_bytes(bytes, &info),
+                    format!("a value of {} bytes", bytes.len()),
+                ),
+            };
+            let Some(bits) = bits else {
+                let ty = globals.glsl_name(globals[constant].ty);
+                bail!(
+                    Options,
+                    "{shown} does not fit specialization constant {}, whose type is {ty}; {}",
+                    setting.key,
+                    listing(&[globals])
+                );
+            };
+            match info.scalar {
+                Scalar::Bool if bits == 0 => globals[constant].op = Op::SpecConstantFalse,
+                Scalar::Bool => globals[constant].op = Op::SpecConstantTrue,
+                _ => {
+                    globals[constant].args = info
+                        .literal_words(bits)
+                        .into_iter()
+                        .map(|word| globals.word(word))
+                        .collect()
+                }
+            }
+            set.push(constant);
+        }
+    }
+    set.sort();
+    set.dedup();
+    Ok(set)
+}
+
+fn listing(modules: &[&Globals]) -> String {
+    let describe = |globals: &Globals, constant: Value| {
+        let name = globals[constant]
+            .name
+            .some()
+            .map(|name| format!(" {:?}", globals.text(name)));
+        Some((
+            spec_id(globals, constant)?,
+            format!(
+                "{} ({})",
+                name.unwrap_or_default(),
+                globals.glsl_name(globals[constant].ty)
+            ),
+        ))
+    };
+    let mut all: Vec<_> = modules
+        .iter()
+        .flat_map(|globals| {
+            spec_constants(globals)
+                .into_iter()
+                .filter_map(|constant| describe(globals, constant))
+        })
+        .collect();
+    all.sort();
+    all.dedup();
+    match Vec::from_iter(all.iter().map(|(id, rest)| format!("{id}{rest}"))).join(", ") {
+        list if list.is_empty() => "the module has none".into(),
+        list => format!("the module has {list}"),
+    }
+}
+
+/// The bits of a number of this type. A hexadecimal integer gives all its bits, the sign included.
+fn parse(text: &str, info: &TypeInfo) -> Option<u64> {
+    fn float<F: Float>(text: &str) -> Option<u64> {
+        let parsed = F::from_str_r(
+            if text == "nan" { "NaN" } else { text },
+            Round::NearestTiesToEven,
+        )
+        .ok()?;
+        let has_digits = text.contains(|c: char| c.is_ascii_alphanumeric());
+        (has_digits && !parsed.status.contains(Status::OVERFLOW))
+            .then(|| parsed.value.to_bits() as u64)
+    }
+    let all = u64::MAX >> (64 - info.width);
+    match (info.scalar, text.strip_prefix("0x")) {
+        (Scalar::Bool, _) => ["false", "true", "0", "1"]
+            .iter()
+            .position(|&word| word == text)
+            .map(|position| position as u64 & 1),
+        (Scalar::Float, _) if info.width == 16 => float::<Half>(text),
+        (Scalar::Float, _) if info.width == 32 => float::<Single>(text),
+        (Scalar::Float, _) => float::<Double>(text),
+        (_, Some(digits)) => u64::from_str_radix(digits, 16)
+            .ok()
+            .filter(|&bits| bits <= all),
+        (Scalar::Unsigned, None) => text.parse().ok().filter(|&bits| bits <= all),
+        (Scalar::Signed, None) => {
+            let max = (all >> 1) as i64;
+            text.parse()
+                .ok()
+                .filter(|number| (!max..=max).contains(number))
+                .map(|number: i64| number as u64 & all)
+        }
+        (Scalar::Other, None) => None,
+    }
+}
+
+/// A boolean is a `VkBool32`.
+fn from_bytes(bytes: &[u8], info: &TypeInfo) -> Option<u64> {
+    Some(match info.width {
+        1 => (u32::from_ne_bytes(bytes.try_into().ok()?) != 0).into(),
+        8 => u8::from_ne_bytes(bytes.try_into().ok()?).into(),
+        16 => u16::from_ne_bytes(bytes.try_into().ok()?).into(),
+        32 => u32::from_ne_bytes(bytes.try_into().ok()?).into(),
+        _ => u64::from_ne_bytes(bytes.try_into().ok()?),
+    })
+}

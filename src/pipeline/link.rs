@@ -1,0 +1,56 @@
+//! Runs the passes that work across the stages of a pipeline.
+
+use super::{Pipeline, Recipe};
+use crate::error::Result;
+use crate::ir::Module;
+use crate::passes::Preserve;
+use crate::passes::link::stages::{Stage, in_order};
+use crate::passes::link::varyings::Link;
+use crate::passes::link::{propagate, trim};
+use crate::passes::module::remove_unused;
+
+fn neighbours(modules: &[Module]) -> Result<Vec<[Stage; 2]>> {
+    Ok(in_order(modules)?
+        .windows(2)
+        .map(|pair| [pair[0], pair[1]])
+        .collect())
+}
+
+/// Checks the interfaces as they are declared, before an unused input hides a mistake.
+pub fn check_stages(modules: &[Module]) -> Result {
+    let mut links = neighbours(modules)?
+        .into_iter()
+        .filter_map(|stages| Link::of(modules, stages));
+    links.try_for_each(|link| link.check(modules, false))
+}
+
+/// Takes modules that have been prepared. Returns those whose outputs could not be laid out.
+pub fn link(modules: &mut [Module], recipe: &Recipe) -> Result<Vec<usize>> {
+    let (pairs, options) = (neighbours(modules)?, recipe.options());
+    let mut pipeline = Pipeline::new(recipe);
+    let mut optimize = |module: &mut Module| {
+        if recipe.optimizes() {
+            pipeline.optimize(module);
+        }
+        remove_unused::run(module, &options);
+    };
+    // Constants travel forward through all stages, and then the lack of readers travels back.
+    let mut unlinked = Vec::new();
+    for &stages in &pairs {
+        remove_unused::run(&mut modules[stages[1].module], &options);
+        let Some(link) = Link::of(modules, stages) else {
+            unlinked.push(stages[0].module);
+            continue;
+        };
+        link.check(modules, !recipe.preserve.contains(Preserve::INTERFACE))?;
+        if propagate::run(modules, &link) {
+            optimize(&mut modules[stages[1].module]);
+        }
+    }
+    for &stages in pairs.iter().rev() {
+        if let Some(link) = Link::of(modules, stages) {
+            trim::run(modules, &link, &options, &mut optimize);
+        }
+    }
+    Ok(unlinked)
+}

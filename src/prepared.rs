@@ -1,0 +1,84 @@
+//! A module that waits for the values of its specialization constants.
+
+use crate::error::{Error, Result};
+use crate::ir::Module;
+use crate::options::Optimizer;
+use crate::output::{Output, Size};
+use crate::passes::module::spec_values::check_keys;
+use crate::pipeline::{self, Outcome};
+use crate::specialization::Specialization;
+use crate::stack::{Nesting, with_enough_stack};
+use std::fmt;
+
+/// A module that has been optimized as far as it can be without the values of its specialization
+/// constants. Any number of threads can make variants of it.
+///
+/// ```
+/// use spv_nir_opt::{Optimizer, Specialization};
+///
+/// # let words = Optimizer::new().optimize_bytes(&std::fs::read("shaders/lighting.frag.spv")?)?.into_words();
+/// # let (entries, data) = ([(0, 0, 4)], 2u32.to_ne_bytes());
+/// let prepared = Optimizer::new().prepare(&words)?;
+/// // Later, for each pipeline:
+/// let variant = prepared.specialize(&Specialization::from_vulkan(entries, &data)?)?;
+/// assert!(variant.size().instructions <= variant.input_size().instructions);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Prepared {
+    /// It has only what is left to do.
+    optimizer: Optimizer,
+    module: Module,
+    outcome: Outcome,
+    input_size: Size,
+    nesting: Nesting,
+}
+
+impl Optimizer {
+    /// Does once the work that all variants of a module share.
+    pub fn prepare(&self, words: &[u32]) -> Result<Prepared, Error> {
+        let binary = self.checked_input(words)?;
+        let (now, later) = self.recipe.split_at_specialization();
+        with_enough_stack(Nesting::Usual, |nesting| {
+            let mut module = self.lift(&binary, nesting)?;
+            check_keys(&[&module.globals], &now.changes.specialization)?;
+            let outcome = pipeline::prepare(&mut module, &now)?;
+            let optimizer = Optimizer {
+                recipe: later.clone(),
+                ..self.clone()
+            };
+            Ok(Prepared {
+                optimizer,
+                module,
+                outcome,
+                input_size: Size::of(&binary),
+                nesting,
+            })
+        })
+    }
+}
+
+impl Prepared {
+    /// Bakes in the values, and optimizes what they decide.
+    pub fn specialize(&self, values: &Specialization) -> Result<Output, Error> {
+        check_keys(&[&self.module.globals], values)?;
+        let mut recipe = self.optimizer.recipe.clone();
+        recipe.changes.specialization = values.clone();
+        let attempt = with_enough_stack(self.nesting, |_| {
+            pipeline::best_attempt(|| Ok(self.module.clone()), usize::MAX, &recipe)
+        })?;
+        self.optimizer.checked_output(Output::new(
+            attempt.words,
+            self.input_size,
+            self.outcome.clone().then(attempt.outcome),
+        ))
+    }
+}
+
+impl fmt::Debug for Prepared {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Prepared")
+            .field("input_size", &self.input_size)
+            .finish_non_exhaustive()
+    }
+}

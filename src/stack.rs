@@ -1,0 +1,39 @@
+//! Passes recurse over the tree, so deeply nested code gets a thread with a large stack.
+
+use crate::error::{Error, Result, bail};
+
+const DEEP_STACK_BYTES: usize = 128 << 20;
+
+/// How deep constructs may nest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nesting {
+    /// This much fits any thread's stack.
+    Usual = 96,
+    /// SPIR-V allows 1,023 constructs, and a loop takes two levels here.
+    Deep = 4_096,
+}
+
+/// Runs `work`, and again with more room if it meets a limit.
+pub fn with_enough_stack<T: Send>(
+    least: Nesting,
+    work: impl Fn(Nesting) -> Result<T> + Sync,
+) -> Result<T> {
+    if least == Nesting::Usual {
+        match work(least) {
+            Err(Error::Limit(_)) => {}
+            result => return result,
+        }
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES);
+        match thread.spawn_scoped(scope, || work(Nesting::Deep)) {
+            Ok(thread) => thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => bail!(
+                Limit,
+                "deeply nested code needs a thread of its own: {error}"
+            ),
+        }
+    })
+}
