@@ -30,6 +30,7 @@ pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> R
         writer.global_id(global);
     }
     let (imports, strings) = close_over_operands(&mut writer, globals);
+    check_array_lengths(&writer, globals)?;
     let declarations = declarations(&mut writer, globals);
     for &global in &module.epilogue {
         let id = writer.global_id(global);
@@ -114,6 +115,30 @@ fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Sect
         }
     }
     (imports, strings)
+}
+
+/// Specialization may leave an array without elements. That does no harm if the array has gone.
+fn check_array_lengths(writer: &Writer, globals: &Globals) -> Result {
+    let arrays = writer
+        .unvisited
+        .iter()
+        .map(|&global| &globals[global])
+        .filter(|inst| inst.op == Op::TypeArray);
+    for length in arrays.map(|array| array.args[1]) {
+        let info = globals.code().info(length);
+        let is_negative =
+            |bits: u64| info.scalar == Scalar::Signed && bits >> (info.width - 1) != 0;
+        if globals
+            .bits(length)
+            .is_some_and(|bits| bits == 0 || is_negative(bits))
+        {
+            bail!(
+                Options,
+                "with these values for its constants, an array has no elements"
+            );
+        }
+    }
+    Ok(())
 }
 
 fn declarations(writer: &mut Writer, globals: &Globals) -> Section {

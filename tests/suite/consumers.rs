@@ -12,7 +12,11 @@ fn cross(module: &[u8], flags: &[&str]) -> Result<Vec<u8>, String> {
 }
 
 fn naga(module: &[u8]) -> Result<(), String> {
-    let module = naga::front::spv::parse_u8_slice(module, &Default::default())
+    // Its reader panics on some valid modules.
+    let parsed =
+        std::panic::catch_unwind(|| naga::front::spv::parse_u8_slice(module, &Default::default()));
+    let module = parsed
+        .or(Err("naga panics"))?
         .map_err(|error| format!("{error:?}"))?;
     let mut validator = naga::valid::Validator::new(
         naga::valid::ValidationFlags::all(),

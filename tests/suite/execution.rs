@@ -7,7 +7,7 @@ use ash::vk::ShaderStageFlags;
 const LEVELS: [&str; 3] = ["-O0", "-O", "-Os"];
 
 #[track_caller]
-pub pub fn assert_close(found: &[f32], expected: &[f32], context: &str) {
+pub fn assert_close(found: &[f32], expected: &[f32], context: &str) {
     for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
         assert!(
             (found - expected).abs() <= 1e-3 * expected.abs().max(1.0),

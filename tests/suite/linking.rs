@@ -12,7 +12,12 @@ const CORNER: &str = "vec2 corner() { int i = gl_VertexIndex < 3 ? gl_VertexInde
 
 fn stage((kind, source): &(&str, &str)) -> Vec<u32> {
     let prelude = if *kind == "vert" { CORNER } else { "" };
-    words(&compile(&format!("#version 450\n{prelude}{source}"), kind, VULKAN, &[]))
+    words(&compile(
+        &format!("#version 450\n{prelude}{source}"),
+        kind,
+        VULKAN,
+        &[],
+    ))
 }
 
 fn draw(sources: &[(&str, &str)], modules: &[Vec<u32>]) -> Vec<f32> {
@@ -23,7 +28,12 @@ fn draw(sources: &[(&str, &str)], modules: &[Vec<u32>]) -> Vec<f32> {
         "geom" => ShaderStageFlags::GEOMETRY,
         _ => ShaderStageFlags::FRAGMENT,
     };
-    device().draw(&Vec::from_iter(sources.iter().zip(modules).map(|((kind, _), module)| (flag(kind), &module[..]))))
+    device().draw(&Vec::from_iter(
+        sources
+            .iter()
+            .zip(modules)
+            .map(|((kind, _), module)| (flag(kind), &module[..])),
+    ))
 }
 
 /// Links the stages at each level, and returns the listings from `-O`.
@@ -34,22 +44,34 @@ fn linked(sources: &[(&str, &str)], draws: bool) -> Vec<String> {
     for level in [Level::None, Level::Size, Level::Speed] {
         let outputs = Optimizer::new().level(level).link(&inputs).unwrap();
         assert!(outputs.iter().all(|output| output.warnings().is_empty()));
-        outputs.iter().for_each(|output| validate(&output.to_bytes(), VULKAN).unwrap());
-        let modules: Vec<_> = outputs.iter().map(|output| output.words().to_vec()).collect();
+        outputs
+            .iter()
+            .for_each(|output| validate(&output.to_bytes(), VULKAN).unwrap());
+        let modules: Vec<_> = outputs
+            .iter()
+            .map(|output| output.words().to_vec())
+            .collect();
         // They still fit together.
         Optimizer::new().link(&modules).unwrap();
         if let Some(expected) = &expected {
             assert!(expected.iter().filter(|&&value| value != 0.0).count() > expected.len() / 2);
             assert_close(&draw(sources, &modules), expected, &format!("{level:?}"));
         }
-        listings = outputs.iter().map(|output| disassemble(&output.to_bytes(), &[])).collect();
+        listings = outputs
+            .iter()
+            .map(|output| disassemble(&output.to_bytes(), &[]))
+            .collect();
     }
     listings
 }
 
 #[track_caller]
 fn assert_holds(listing: &str, present: &[&str], absent: &[&str]) {
-    assert!(present.iter().all(|part| listing.contains(part)) && !absent.iter().any(|part| listing.contains(part)), "{listing}");
+    assert!(
+        present.iter().all(|part| listing.contains(part))
+            && !absent.iter().any(|part| listing.contains(part)),
+        "{listing}"
+    );
 }
 
 #[test]
@@ -63,8 +85,20 @@ fn unread_constant_and_duplicate_outputs_go() {
     let fragment = varyings.replace('$', "in") + "layout(location = 0) out vec4 color;
         void main() { color = vec4(wide.xz * tint + uv, again + stepped) + low * high.x * high.y; }";
     let listings = linked(&[("frag", &fragment), ("vert", &vertex)], true);
-    assert_holds(&listings[1], &["%wide = OpVariable %_ptr_Output_v2float", "%stepped", "%high = OpVariable %_ptr_Output_float"], &["Sin", "Cos", "Exp", "%unread", "%tint", "%again"]);
-    assert_holds(&listings[0], &["%color", "%stepped Flat"], &["%tint", "%again"]);
+    assert_holds(
+        &listings[1],
+        &[
+            "%wide = OpVariable %_ptr_Output_v2float",
+            "%stepped",
+            "%high = OpVariable %_ptr_Output_float",
+        ],
+        &["Sin", "Cos", "Exp", "%unread", "%tint", "%again"],
+    );
+    assert_holds(
+        &listings[0],
+        &["%color", "%stepped Flat"],
+        &["%tint", "%again"],
+    );
 }
 
 #[test]
@@ -80,7 +114,11 @@ fn blocks_arrays_and_matrices_keep_their_places() {
     let fragment = varyings.replace('$', "in") + "layout(location = 0) out vec4 color;
         void main() { color = vec4(block.turn * block.pair.b + list[block.side + 1].xy, basis[0].xy + basis[2].zx) + block.last.xyzz; }";
     let listings = linked(&[("vert", &vertex), ("frag", &fragment)], true);
-    assert_holds(&listings[0], &["%_arr_v2float_uint_3"], &["Sin", "Cos", "Exp", "Tan"]);
+    assert_holds(
+        &listings[0],
+        &["%_arr_v2float_uint_3"],
+        &["Sin", "Cos", "Exp", "Tan"],
+    );
 }
 
 #[test]
@@ -108,8 +146,23 @@ fn what_is_unread_goes_back_through_all_stages() {
             if (i == 0) count = 1; else count = 2; EmitVertex(); }} }}");
     let fragment = "layout(location = 0) in vec4 d; layout(location = 2) in float one; layout(location = 3) in float count;
         layout(location = 0) out vec4 color; void main() { color = vec4(d.xy, one, count); }";
-    let listings = linked(&[("geom", &geometry), ("vert", vertex), ("frag", fragment), ("tese", &evaluation), ("tesc", &control)], true);
-    listings.iter().for_each(|listing| assert_holds(listing, &[], &["%dead", "%one", "Sin", "Exp", "Cos", "%idle"]));
+    let listings = linked(
+        &[
+            ("geom", &geometry),
+            ("vert", vertex),
+            ("frag", fragment),
+            ("tese", &evaluation),
+            ("tesc", &control),
+        ],
+        true,
+    );
+    listings.iter().for_each(|listing| {
+        assert_holds(
+            listing,
+            &[],
+            &["%dead", "%one", "Sin", "Exp", "Cos", "%idle"],
+        )
+    });
     assert_holds(&listings[4], &["%scratch", "%sum", "TessLevelInner"], &[]);
 }
 
@@ -119,7 +172,11 @@ fn what_the_application_sees_stays() {
         layout(location = 1) out float lost; void main() { PLACE; gl_PointSize = 2; captured = vec4(sin(corner()), 1, 1); lost = attribute_.x; }";
     let fragment = "layout(location = 0) out vec4 color; layout(location = 1) out vec4 unwritten; void main() { color = vec4(1); }";
     let listings = linked(&[("vert", vertex), ("frag", fragment)], false);
-    assert_holds(&listings[0], &["%attribute_ Location 0", "%captured", "Sin", "PointSize"], &["%lost"]);
+    assert_holds(
+        &listings[0],
+        &["%attribute_ Location 0", "%captured", "Sin", "PointSize"],
+        &["%lost"],
+    );
     assert_holds(&listings[1], &["%unwritten"], &[]);
 }
 
@@ -130,10 +187,17 @@ fn a_mesh_stage_loses_its_unread_outputs() {
         layout(location = 0) out vec4 used[]; layout(location = 1) perprimitiveEXT out float unread[];
         void main() { SetMeshOutputsEXT(3, 1); used[gl_LocalInvocationIndex] = vec4(gl_WorkGroupID, 1); unread[0] = sin(gl_WorkGroupID.x); }";
     let fragment = "#version 450\nlayout(location = 0) in vec4 used; layout(location = 0) out vec4 color; void main() { color = used; }";
-    let inputs = [(mesh, "mesh"), (fragment, "frag")].map(|(source, kind)| words(&compile(source, kind, "vulkan1.2", &[])));
+    let inputs = [(mesh, "mesh"), (fragment, "frag")]
+        .map(|(source, kind)| words(&compile(source, kind, "vulkan1.2", &[])));
     let outputs = Optimizer::new().link(&inputs).unwrap();
-    outputs.iter().for_each(|output| validate(&output.to_bytes(), "vulkan1.2").unwrap());
-    assert_holds(&disassemble(&outputs[0].to_bytes(), &[]), &["v3float_uint_3"], &["%unread", "Sin"]);
+    outputs
+        .iter()
+        .for_each(|output| validate(&output.to_bytes(), "vulkan1.2").unwrap());
+    assert_holds(
+        &disassemble(&outputs[0].to_bytes(), &[]),
+        &["v3float_uint_3"],
+        &["%unread", "Sin"],
+    );
 }
 
 #[test]
@@ -143,24 +207,60 @@ fn the_stages_may_share_a_module() {
         @vertex fn vs(@location(0) at: vec4f) -> Out { return Out(at, at.xy, sin(at.z)); }
         @fragment fn fs(in: Out) -> @location(0) vec4f { return in.used.xyxy; }";
     std::fs::write(workspace.path("both.wgsl"), source).unwrap();
-    workspace.run(&["--link", "both.wgsl", "--out-dir", "out", "--validate"], 0);
-    assert_holds(&disassemble(&workspace.read("out/both.wgsl.spv"), &[]), &["%used"], &["%unread", "Sin"]);
+    workspace.run(
+        &["--link", "both.wgsl", "--out-dir", "out", "--validate"],
+        0,
+    );
+    assert_holds(
+        &disassemble(&workspace.read("out/both.wgsl.spv"), &[]),
+        &["%used"],
+        &["%unread", "Sin"],
+    );
 }
 
 #[test]
 fn stages_that_do_not_fit_are_named_and_nothing_is_written() {
     let workspace = Workspace::new();
-    let fragment = |input| format!("layout(location = 2) flat in {input} v; layout(location = 0) out float f; void main() {{ f = v.x; }}");
-    let write = |name, source| std::fs::write(workspace.path(name), bytes(&stage(&source))).unwrap();
-    write("a.spv", ("vert", "layout(location = 2) out vec3 v; void main() { PLACE; v = corner().xyx; }"));
-    let complaint = |other| text(&workspace.run(&["--link", "a.spv", other, "--out-dir", "out"], 1).stderr);
+    let fragment = |input| {
+        format!(
+            "layout(location = 2) flat in {input} v; layout(location = 0) out float f; void main() {{ f = v.x; }}"
+        )
+    };
+    let write =
+        |name, source| std::fs::write(workspace.path(name), bytes(&stage(&source))).unwrap();
+    write(
+        "a.spv",
+        (
+            "vert",
+            "layout(location = 2) out vec3 v; void main() { PLACE; v = corner().xyx; }",
+        ),
+    );
+    let complaint = |other| {
+        text(
+            &workspace
+                .run(&["--link", "a.spv", other, "--out-dir", "out"], 1)
+                .stderr,
+        )
+    };
     for (input, shown) in [("ivec3", "ivec3"), ("vec4", "vec4")] {
-        std::fs::write(workspace.path("b.spv"), bytes(&stage(&("frag", &fragment(input))))).unwrap();
-        assert_holds(&complaint("b.spv"), &["a.spv, b.spv", "location 2", "writes vec3", shown], &[]);
+        std::fs::write(
+            workspace.path("b.spv"),
+            bytes(&stage(&("frag", &fragment(input)))),
+        )
+        .unwrap();
+        assert_holds(
+            &complaint("b.spv"),
+            &["a.spv, b.spv", "location 2", "writes vec3", shown],
+            &[],
+        );
     }
     assert_holds(&complaint("in.spv"), &["writes nothing"], &[]);
     write("c.spv", ("comp", "void main() {}"));
-    assert_holds(&complaint("c.spv"), &["c.spv: ", "no stage of a graphics pipeline"], &["a.spv"]);
+    assert_holds(
+        &complaint("c.spv"),
+        &["c.spv: ", "no stage of a graphics pipeline"],
+        &["a.spv"],
+    );
     write("d.spv", ("vert", "void main() {}"));
     assert_holds(&complaint("d.spv"), &["two vertex stages"], &[]);
     assert!(!workspace.path("out/a.spv").exists());

@@ -34,15 +34,27 @@ fn variants_from_many_threads_behave_as_the_driver_specializes() {
         let input = words(&compile(SHADER, "comp", env, &[]));
         let prepared = Optimizer::new().prepare(&input).unwrap();
         let check = |constants: [u32; 5]| {
-            let values = Specialization::from_vulkan((0..6).map(|id| (id, id % 5 * 4, 4)), &bytes(&constants));
+            let values = Specialization::from_vulkan(
+                (0..6).map(|id| (id, id % 5 * 4, 4)),
+                &bytes(&constants),
+            );
             let variant = prepared.specialize(&values.unwrap()).unwrap();
             validate(&variant.to_bytes(), env).unwrap();
             let listing = disassemble(&variant.to_bytes(), &[]);
-            assert!(!listing.contains("Spec") && !listing.contains("OpLoopMerge") && !listing.contains("Function_"), "{listing}");
+            assert!(
+                !listing.contains("Spec")
+                    && !listing.contains("OpLoopMerge")
+                    && !listing.contains("Function_"),
+                "{listing}"
+            );
             assert_eq!(run(variant.words(), &[]), run(&input, &constants));
         };
         std::thread::scope(|scope| {
-            for constants in [[1, 2.5f32.to_bits(), 1, 3, 4], [0, 0, 0, 0, 1], [2, 1f32.to_bits(), 0, 1, 8]] {
+            for constants in [
+                [1, 2.5f32.to_bits(), 1, 3, 4],
+                [0, 0, 0, 0, 1],
+                [2, 1f32.to_bits(), 0, 1, 8],
+            ] {
                 scope.spawn(move || check(constants));
             }
         });
@@ -52,14 +64,31 @@ fn variants_from_many_threads_behave_as_the_driver_specializes() {
 #[test]
 fn the_others_stay_adjustable_unless_they_are_frozen() {
     let input = compile(SHADER, "comp", VULKAN, &[]);
-    let flags = ["--spec", "COUNT=1", "--spec", "1=2.5", "--spec", "TWICE=true"];
+    let flags = [
+        "--spec",
+        "COUNT=1",
+        "--spec",
+        "1=2.5",
+        "--spec",
+        "TWICE=true",
+    ];
     let expected = |shift, size| run(&words(&input), &[1, 2.5f32.to_bits(), 1, shift, size]);
-    assert_eq!(run(&words(&optimize(&input, &flags)), &[7, 0, 0, 2, 4]), expected(2, 4));
+    assert_eq!(
+        run(&words(&optimize(&input, &flags)), &[7, 0, 0, 2, 4]),
+        expected(2, 4)
+    );
     let frozen = optimize(&input, &[&flags[..], &["--spec-defaults"]].concat());
     assert_eq!(run(&words(&frozen), &[7, 0, 0, 2, 4]), expected(0, 1));
 
-    let typed = Specialization::new().name("COUNT", 1).id(1, 2.5f32).name("TWICE", true);
-    let variant = Optimizer::new().freeze_spec_constants(true).prepare(&words(&input)).unwrap().specialize(&typed);
+    let typed = Specialization::new()
+        .name("COUNT", 1)
+        .id(1, 2.5f32)
+        .name("TWICE", true);
+    let variant = Optimizer::new()
+        .freeze_spec_constants(true)
+        .prepare(&words(&input))
+        .unwrap()
+        .specialize(&typed);
     assert_eq!(run(variant.unwrap().words(), &[]), expected(0, 1));
 }
 
@@ -75,7 +104,10 @@ fn values_of_every_width_are_parsed_by_their_type() {
         layout(binding = 0) buffer Data { int64_t c; double e; uint16_t b; float16_t d; int8_t a; } data;
         void main() { data.a = A; data.b = B; data.c = C; data.d = D; data.e = E; }";
     let input = compile(source, "comp", "vulkan1.2", &[]);
-    let bake = |setting| try_optimize(&input, &["--spec", setting], "vulkan1.2").map(|output| disassemble(&output, &[]));
+    let bake = |setting| {
+        try_optimize(&input, &["--spec", setting], "vulkan1.2")
+            .map(|output| disassemble(&output, &[]))
+    };
     for (good, constant, bad) in [
         ("A=-128", "%char -128", "A=128"),
         ("B=0xffff", "%ushort 65535", "B=-1"),
@@ -83,19 +115,41 @@ fn values_of_every_width_are_parsed_by_their_type() {
         ("D=1.5", "%half 0x1.8p+0", "D=70000"),
         ("E=1e300", "%double 1.0000000000000001e+300", "E=true"),
     ] {
-        assert!(bake(good).unwrap().contains(&format!("OpConstant {constant}")), "{good}");
+        assert!(
+            bake(good)
+                .unwrap()
+                .contains(&format!("OpConstant {constant}")),
+            "{good}"
+        );
         let message = bake(bad).unwrap_err();
-        assert!(message.contains("does not fit") && message.contains("1 \"B\" (uint16_t)"), "{message}");
+        assert!(
+            message.contains("does not fit") && message.contains("1 \"B\" (uint16_t)"),
+            "{message}"
+        );
     }
-    assert!(bake("F=1").unwrap_err().contains("no specialization constant \"F\"; the module has 0 \"A\""));
+    assert!(
+        bake("F=1")
+            .unwrap_err()
+            .contains("no specialization constant \"F\"; the module has 0 \"A\"")
+    );
 }
 
 #[test]
 fn impossible_values_are_errors() {
-    let prepared = Optimizer::new().prepare(&words(&compile(SHADER, "comp", VULKAN, &[]))).unwrap();
+    let prepared = Optimizer::new()
+        .prepare(&words(&compile(SHADER, "comp", VULKAN, &[])))
+        .unwrap();
     let too_short = Specialization::from_vulkan([(0, 0, 2)], &[0; 2]).unwrap();
-    for values in [Specialization::new().id(0, -1), Specialization::new().id(9, 1), Specialization::new().id(3, 1.0), too_short] {
-        assert!(matches!(prepared.specialize(&values), Err(Error::Options(_))), "{values:?}");
+    for values in [
+        Specialization::new().id(4, 0),
+        Specialization::new().id(9, 1),
+        Specialization::new().id(3, 1.0),
+        too_short,
+    ] {
+        assert!(
+            matches!(prepared.specialize(&values), Err(Error::Options(_))),
+            "{values:?}"
+        );
     }
     assert!(Specialization::from_vulkan([(0, 2, 4)], &[0; 4]).is_err());
 }

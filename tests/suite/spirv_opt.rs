@@ -189,7 +189,7 @@ fn defaults_are_set_and_frozen() {
     }
     let refusal =
         try_optimize(&input, &["--set-spec-const-default-value=0:1.5"], VULKAN).unwrap_err();
-    assert!(refusal.contains("i32"), "{refusal}");
+    assert!(refusal.contains("whose type is int"), "{refusal}");
 }
 
 #[test]

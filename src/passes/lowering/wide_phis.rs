@@ -179,6 +179,7 @@ mod tests {
             avoid_64bit_phis,
         };
         let options = Options {
+            preserve: Default::default(),
             for_size: false,
             ifs,
         };

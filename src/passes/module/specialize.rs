@@ -5,9 +5,7 @@
 
 use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
-use crate::ir::{
-    Args, Data, Globals, Inst, Label, Module, Op, Scalar, Value, ValueMap, typecheck, verify,
-};
+use crate::ir::{Args, Data, Globals, Inst, Label, Module, Op, Value, ValueMap, typecheck, verify};
 use spirv::Decoration;
 
 /// Makes specialization constants plain ones, with their defaults for values.
@@ -125,21 +123,6 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
 fn fit_array_lengths(module: &mut Module) -> Result {
     let globals = &module.globals;
     for inst in globals.order.iter().map(|&global| &globals[global]) {
-        let length = inst.args.get(1).filter(|_| inst.op == Op::TypeArray);
-        let is_negative = |&length: &Value, bits: u64| {
-            let info = globals.code().info(length);
-            info.scalar == Scalar::Signed && bits >> (info.width - 1) != 0
-        };
-        if length.is_some_and(|length| {
-            globals
-                .bits(*length)
-                .is_some_and(|bits| bits == 0 || is_negative(length, bits))
-        }) {
-            bail!(
-                Options,
-                "with these specialization constants, an array has no elements"
-            );
-        }
         if inst.op == Op::ConstantComposite
             && let Err(fault) = typecheck(globals.code(), inst)
         {

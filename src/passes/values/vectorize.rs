@@ -235,6 +235,8 @@ impl Planner<'_> {
         let is_parallel = lanes.len() > 1
             && model.op.effect() == Effect::Pure
             && model.op.is_lanewise()
+            // naga takes these two on scalars only.
+            && !matches!(model.op, Op::LogicalAnd | Op::LogicalOr)
             && lanes.iter().all(is_like_model)
             && model.args.iter().chain(&lanes[..1]).all(is_number)
             && lanes.iter().all(|&lane| self.dies(lane, model.op, arm));

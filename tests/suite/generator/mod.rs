@@ -90,9 +90,15 @@ fn variants(
     outputs.push(match seed % 3 {
         0 => (passes, shuffled.into_words()),
         1 => {
-            let values = Specialization::from_vulkan([(0, 0, 4), (1, 4, 4)], &bytes(&constants(seed)));
-            let baked = Optimizer::new().prepare(shuffled.words()).and_then(|prepared| prepared.specialize(&values?));
-            (format!("{passes}, then prepared and specialized"), baked.map_err(|error| error.to_string())?.into_words())
+            let values =
+                Specialization::from_vulkan([(0, 0, 4), (1, 4, 4)], &bytes(&constants(seed)));
+            let baked = Optimizer::new()
+                .prepare(shuffled.words())
+                .and_then(|prepared| prepared.specialize(&values?));
+            (
+                format!("{passes}, then prepared and specialized"),
+                baked.map_err(|error| error.to_string())?.into_words(),
+            )
         }
         _ => (
             format!("{passes}, then -O --lower-64bit-phis"),

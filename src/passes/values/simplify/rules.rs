@@ -5,7 +5,8 @@
 //! a float's rounding, the sign of a zero, or what becomes of a NaN or an infinity.
 //!
 //! Each rule leaves fewer operations or simpler ones, so rewriting ends. None makes what naga
-//! misreads: an unordered comparison from an ordered one, or a signed operation from another kind.
+//! misreads: an unordered comparison from an ordered one, a signed operation from another kind, or
+//! `&&` and `||` on vectors.
 
 #![allow(non_upper_case_globals, reason = "the rules read as algebra")]
 
@@ -224,10 +225,10 @@ rules! {
         ((LogicalNot a) b c) => (Select a c b);
         (a (Select a b c) d) => (Select a b d);
         (a b (Select a c d)) => (Select a b d);
-        (a TRUE b) => (LogicalOr a b) if has_result_type;
-        (a a b) => (LogicalOr a b);
-        (a b FALSE) => (LogicalAnd a b) if has_result_type;
-        (a b a) => (LogicalAnd a b);
+        (a TRUE b) => (LogicalOr a b) if |m| has_result_type(m) && is_scalar(m);
+        (a a b) => (LogicalOr a b) if is_scalar;
+        (a b FALSE) => (LogicalAnd a b) if |m| has_result_type(m) && is_scalar(m);
+        (a b a) => (LogicalAnd a b) if is_scalar;
         (a FALSE TRUE) => (LogicalNot a) if has_result_type;
     }
 
