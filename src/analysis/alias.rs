@@ -27,10 +27,17 @@ pub enum Overlap {
 /// The pointer that a chain of derefs starts from.
 #[inline]
 pub fn root_of(code: Code, mut pointer: Value) -> Value {
-    while pointer.is_local() && code.func[pointer].op == Op::AccessChain {
-        pointer = code.func[pointer].args[0];
+    while let Some(deref) = as_deref(code, pointer) {
+        pointer = deref.args[0];
     }
     pointer
+}
+
+#[inline]
+fn as_deref(code: Code<'_>, pointer: Value) -> Option<&Inst> {
+    code.func
+        .get(pointer)
+        .filter(|inst| inst.op == Op::AccessChain)
 }
 
 /// All that is known about the memory which a load or store touches.
@@ -65,9 +72,9 @@ impl Path {
     pub fn of(code: Code, mut pointer: Value) -> Self {
         let class = code.info(pointer).class;
         let mut indices = SmallVec::new();
-        while pointer.is_local() && code.func[pointer].op == Op::AccessChain {
-            indices.push(code.func[pointer].args[1]);
-            pointer = code.func[pointer].args[0];
+        while let Some(deref) = as_deref(code, pointer) {
+            indices.push(deref.args[1]);
+            pointer = deref.args[0];
         }
         indices.reverse();
         Self {

@@ -77,10 +77,12 @@ pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
         .for_each(|&global| note(&globals[global], None));
     for (caller, func) in module.functions.iter().enumerate() {
         func.walk(Label::BODY, &mut |call, inst| {
-            note(
-                inst,
-                (inst.op.is_call() && func.is_tree()).then_some(CallSite { caller, call }),
-            )
+            if inst.op.may_name_a_function() {
+                note(
+                    inst,
+                    (inst.op.is_call() && func.is_tree()).then_some(CallSite { caller, call }),
+                )
+            }
         });
     }
     for (index, func) in module.functions.iter().enumerate() {

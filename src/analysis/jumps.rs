@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 /// How many jumps go to each label.
 pub fn count_jumps(func: &Function) -> LabelMap<u32> {
-    let mut counts = LabelMap::default();
+    let mut counts = LabelMap::of(func);
     func.walk(Label::BODY, &mut |_, inst| {
         if inst.op == Op::Jump {
             counts[inst.label] += 1;

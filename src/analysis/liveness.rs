@@ -28,7 +28,7 @@ impl Liveness {
             code,
             is_root,
             nodes: ValueMap::with_len(code.func.value_count()),
-            last_jumps: LabelMap::default(),
+            last_jumps: LabelMap::of(code.func),
             pending: Vec::with_capacity(64),
         };
         search.survey(Label::BODY, Value::NONE);

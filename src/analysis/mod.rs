@@ -14,7 +14,7 @@ mod publication;
 mod size;
 mod speculation;
 mod trip_count;
-mod use_counts;
+
 mod variable_uses;
 
 pub use alias::{Overlap, Path, memory_flags, root_of};
@@ -33,5 +33,5 @@ pub use publication::{Memories, published_by};
 pub use size::{extent, own_size};
 pub use speculation::{is_movable, is_repeatable, speculation_cost};
 pub use trip_count::{TripCount, trip_count};
-pub use use_counts::count_uses;
+
 pub use variable_uses::{ComplexUseOptions, Use, module_variable_uses, variable_uses};

@@ -14,8 +14,9 @@ pub struct Extent {
 pub fn extent(func: &Function, arm: Label) -> Extent {
     let mut total = Extent::default();
     for &value in &func[arm].insts {
-        total.instructions += own_size(func, value);
-        total.words += own_words(func, value);
+        let size = own_size(func, value);
+        total.instructions += size;
+        total.words += own_words(func, value, size);
         for &inner in func.arms(value) {
             let inner = extent(func, inner);
             total.instructions += inner.instructions;
@@ -27,6 +28,7 @@ pub fn extent(func: &Function, arm: Label) -> Extent {
 }
 
 /// The size of an instruction, without that of its arms.
+#[inline]
 pub fn own_size(func: &Function, value: Value) -> usize {
     let inst = &func[value];
     match inst.op {
@@ -46,7 +48,7 @@ pub fn own_size(func: &Function, value: Value) -> usize {
     }
 }
 
-fn own_words(func: &Function, value: Value) -> usize {
+fn own_words(func: &Function, value: Value, size: usize) -> usize {
     let inst = &func[value];
     match inst.op {
         op if op.is_debug() => 0,
@@ -57,7 +59,7 @@ fn own_words(func: &Function, value: Value) -> usize {
                 .sum::<usize>()
         }
         Op::Jump => 1,
-        Op::AccessChain | Op::Store => 1 + 3 * own_size(func, value),
+        Op::AccessChain | Op::Store => 1 + 3 * size,
         op => 3 + inst.args.len() + 2 * usize::from(op.glsl_number().is_some()),
     }
 }

@@ -15,16 +15,19 @@ pub fn is_repeatable(code: Code, inst: &Inst) -> bool {
 
 /// Whether an instruction may run earlier, in the company of more invocations, if it runs anyway.
 /// The index of a descriptor may be uniform only among those that take one branch.
+#[inline]
 pub fn is_movable(code: Code, inst: &Inst) -> bool {
     let picks_a_descriptor = |&pointer: &Value| {
-        code.inst(pointer).op == Op::AccessChain && {
-            let path = Path::of(code, pointer);
-            path.is_descriptor_array(code) && path.indices[0].is_local()
-        }
+        code.inst(pointer).op == Op::AccessChain && picks_a_descriptor(code, pointer)
     };
     is_repeatable(code, inst)
         && code.globals.info(inst.ty).kind != Kind::Cooperative
         && (inst.op == Op::AccessChain || !inst.args.first().is_some_and(picks_a_descriptor))
+}
+
+fn picks_a_descriptor(code: Code, deref: Value) -> bool {
+    let path = Path::of(code, deref);
+    path.is_descriptor_array(code) && path.indices[0].is_local()
 }
 
 /// The work that an instruction adds, in simple operations, if it is safe to run anywhere that

@@ -63,29 +63,26 @@ impl Use {
 /// variable. Derefs and debug records are no uses.
 #[inline]
 pub fn variable_uses(code: Code, mut visit: impl FnMut(Value, &Inst, Use)) {
+    let is_tree = !code.func.unstructured;
+    let is_pointer = |&arg: &Value| matches!(code.inst(arg).op, Op::Variable | Op::AccessChain);
     code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        if inst.op == Op::AccessChain && !code.func.unstructured || inst.op.is_debug() {
-            return;
-        }
-        for (index, &arg) in inst.args.iter().enumerate() {
-            let root = if code.func.unstructured {
-                arg
-            } else {
-                root_of(code, arg)
-            };
-            if code.inst(root).op == Op::Variable {
-                visit(
-                    root,
-                    inst,
-                    if code.func.unstructured {
-                        Use::Other
-                    } else {
-                        Use::of(inst, index)
-                    },
-                );
-            }
+        if !(inst.op == Op::AccessChain && is_tree) && inst.args.iter().any(is_pointer) {
+            uses_by(code, inst, &mut visit);
         }
     });
+}
+
+#[inline(never)]
+fn uses_by(code: Code, user: &Inst, visit: &mut impl FnMut(Value, &Inst, Use)) {
+    for (index, &arg) in user.args.iter().enumerate().filter(|_| !user.op.is_debug()) {
+        let (root, role) = match code.func.unstructured {
+            true => (arg, Use::Other),
+            false => (root_of(code, arg), Use::of(user, index)),
+        };
+        if code.inst(root).op == Op::Variable {
+            visit(root, user, role);
+        }
+    }
 }
 
 /// Likewise over all functions, for the global variables that `is_wanted`. An initializer counts

@@ -1,8 +1,8 @@
 //! Creates instructions, and rebuilds arms around the changes that a pass makes.
 
 use super::{
-    Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo,
-    Value,
+    Args, Census, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type,
+    TypeInfo, Value,
 };
 
 pub struct Builder<'a> {
@@ -10,6 +10,7 @@ pub struct Builder<'a> {
     pub func: &'a mut Function,
     /// The location that new instructions get.
     pub loc: Value,
+    pub census: Census,
     /// The instructions of all arms under construction, the innermost last.
     placed: Vec<Value>,
     /// Where the innermost arm starts in `placed`.
@@ -26,9 +27,26 @@ impl<'a> Builder<'a> {
             globals,
             func,
             loc: Value::NONE,
+            census: Census::default(),
             placed: Vec::new(),
             start: 0,
         }
+    }
+
+    /// Runs a pass, which says whether it did anything, and applies the replacements it made.
+    pub fn edit(&mut self, pass: impl FnOnce(&mut Self) -> bool) -> bool {
+        self.loc = Value::NONE;
+        let changed = pass(self);
+        self.func.apply_replacements();
+        if changed {
+            (self.census, self.func.is_settled) = (Census::default(), false);
+        }
+        changed
+    }
+
+    /// The instructions with an opcode, the last first. A pass must ask before it changes anything.
+    pub fn all(&self, op: Op) -> impl Iterator<Item = Value> {
+        self.census.all(self.func, op)
     }
 
     #[inline]
@@ -57,6 +75,9 @@ impl<'a> Builder<'a> {
     /// Starts an arm inside the one under construction, which waits until `close`.
     #[inline]
     pub fn open(&mut self) -> Suspended {
+        if self.placed.capacity() == 0 {
+            self.placed.reserve(self.func.value_count().max(64));
+        }
         Suspended(std::mem::replace(&mut self.start, self.placed.len()))
     }
 
@@ -83,14 +104,37 @@ impl<'a> Builder<'a> {
     /// stand in its stead. Whatever follows a terminator is dropped.
     #[inline]
     pub fn rewrite(&mut self, arm: Label, visit: impl FnMut(&mut Self, Value)) {
-        for index in 0..self.func[arm].phis.len() {
-            self.func.resolve_args(self.func[arm].phis[index]);
+        self.rewrite_where(arm, |_| true, visit);
+    }
+
+    /// Like `rewrite`, but an instruction stays as it is unless its opcode `is_wanted`.
+    #[inline]
+    pub fn rewrite_where(
+        &mut self,
+        arm: Label,
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.func.resolve_phis(arm);
+        let (insts, outer) = (std::mem::take(&mut self.func[arm].insts), self.open());
+        let mut rest = &insts[..];
+        loop {
+            let unwanted = self.func.skip_unwanted(rest, &is_wanted);
+            if unwanted > 0 {
+                self.place_all(&rest[..unwanted]);
+            }
+            let Some((&value, later)) = rest[unwanted..].split_first() else {
+                break;
+            };
+            self.loc = self.func[value].loc;
+            visit(self, value);
+            if self.is_terminated() {
+                break;
+            }
+            rest = later;
         }
-        self.build(arm, |b| {
-            let insts = std::mem::take(&mut b.func[arm].insts);
-            b.splice(&insts, visit);
-            b.func[arm].insts = insts;
-        });
+        self.func[arm].insts = insts;
+        self.close(arm, outer);
     }
 
     /// Like `rewrite`, with `visit` called first for no instruction, at the very start of the arm.
@@ -121,12 +165,34 @@ impl<'a> Builder<'a> {
 
     /// Rebuilds `arm` and all arms in it. `visit` sees a construct after its contents.
     pub fn rewrite_tree(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Value)) {
-        self.rewrite(arm, |b, value| {
+        self.rewrite_tree_where(arm, &|_| true, visit);
+    }
+
+    /// Rebuilds the function around the instructions with an opcode that `is_wanted`.
+    pub fn rewrite_each(
+        &mut self,
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.rewrite_tree_where(Label::BODY, &is_wanted, &mut visit);
+    }
+
+    fn rewrite_tree_where(
+        &mut self,
+        arm: Label,
+        is_wanted: &impl Fn(Op) -> bool,
+        visit: &mut impl FnMut(&mut Self, Value),
+    ) {
+        let is_relevant = |op: Op| op.is_construct() || is_wanted(op);
+        self.rewrite_where(arm, is_relevant, |b, value| {
             for index in 0..b.func.arms(value).len() {
-                b.rewrite_tree(b.func.arms(value)[index], visit);
+                b.rewrite_tree_where(b.func.arms(value)[index], is_wanted, visit);
                 b.loc = b.func[value].loc;
             }
-            visit(b, value);
+            match is_wanted(b.func[value].op) {
+                true => visit(b, value),
+                false => b.place(value),
+            }
         });
     }
 
@@ -157,8 +223,8 @@ impl<'a> Builder<'a> {
     /// Whether the arm under construction has its terminator.
     #[inline]
     pub fn is_terminated(&self) -> bool {
-        let last = self.placed().last();
-        last.is_some_and(|&last| self.func[last].op.effect() == Effect::Terminator)
+        self.placed.len() > self.start
+            && self.func[self.placed[self.placed.len() - 1]].op.effect() == Effect::Terminator
     }
 
     /// What the arm under construction holds so far.

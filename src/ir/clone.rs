@@ -1,6 +1,6 @@
 //! Copies code, within a function or from another, with fresh values and labels.
 
-use super::{Builder, Function, Inst, Label, LabelMap, Value, ValueMap};
+use super::{Builder, Function, Inst, Label, LabelMap, Op, Value, ValueMap};
 
 /// What the copies are called. Anything that is not mapped stands for itself.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl<'a> Cloner<'a> {
         Self {
             source: Some(source),
             values: ValueMap::with_len(source.value_count()),
-            labels: LabelMap::default(),
+            labels: LabelMap::of(source),
         }
     }
 
@@ -63,14 +63,18 @@ impl<'a> Cloner<'a> {
     }
 
     /// Copies one instruction, without the arms of a construct, and does not place it.
-    #[inline]
+    #[inline(always)]
     pub fn copy_alone(&mut self, b: &mut Builder, original: Value) -> Value {
         let source = self.source(b);
         let mut inst: Inst = source[original].clone();
-        for arg in &mut inst.args {
-            *arg = self.value(source.resolve(*arg));
+        for arg in inst.args.iter_mut().filter(|arg| arg.is_local()) {
+            *arg = self.values[*arg]
+                .some()
+                .unwrap_or_else(|| self.value(source.resolve(*arg)));
         }
-        inst.label = self.labels[inst.label].unwrap_or(inst.label);
+        if inst.op == Op::Jump {
+            inst.label = self.labels[inst.label].unwrap_or(inst.label);
+        }
         let copy = b.func.add(inst);
         self.map(original, copy);
         copy
@@ -93,9 +97,10 @@ impl<'a> Cloner<'a> {
         b.func[copy].insts = insts.collect();
     }
 
+    #[inline(never)]
     fn copy_construct(&mut self, b: &mut Builder, original: Label) -> Label {
         let exit = self.copy_label(b, original);
-        let arms = self.source(b)[original].arms.clone();
+        let arms = self.source(b).copy_arms(original);
         // A case may fall through to the next, so all labels come before any code.
         let copies = arms.iter().map(|&arm| self.copy_label(b, arm));
         b.func[exit].arms = copies.collect();

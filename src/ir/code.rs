@@ -14,11 +14,7 @@ impl<'a> Code<'a> {
     /// The instruction behind any operand. A literal has the empty one.
     #[inline]
     pub fn inst(self, value: Value) -> &'a Inst {
-        if value.is_local() {
-            &self.func[value]
-        } else {
-            &self.globals[value]
-        }
+        self.func.get(value).unwrap_or_else(|| &self.globals[value])
     }
 
     #[inline]

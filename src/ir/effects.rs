@@ -1,6 +1,6 @@
 //! The one table of what instructions do besides computing their result.
 
-use super::{Code, Inst, Kind, Op, Value};
+use super::{Code, Inst, Kind, Op};
 use crate::spv::ExtSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,64 +50,78 @@ impl Effect {
     }
 }
 
-macro_rules! effects {
-    ($($effect:ident: $($first:ident $(..= $last:ident)?),*;)*) => {
-        static EFFECTS: [Effect; Op::COUNT] = {
-            let mut table = [Effect::Unknown; Op::COUNT];
-            $($(
-                let range = [Op::$first $(, Op::$last)?];
-                let mut number = range[0].0;
-                while number <= range[range.len() - 1].0 {
-                    table[number as usize] = Effect::$effect;
-                    number += 1;
-                }
-            )*)*
-            table
-        };
-    };
+/// A table over all opcodes. A range runs in the order of their numbers. Later rows override
+/// earlier ones.
+macro_rules! by_opcode {
+    ($default:expr; $($entry:expr => $($first:ident $(..= $last:ident)?),*;)*) => {{
+        let mut table = [$default; Op::COUNT];
+        $($(
+            let range = [Op::$first $(, Op::$last)?];
+            let mut number = range[0].0;
+            while number <= range[range.len() - 1].0 {
+                table[number as usize] = $entry;
+                number += 1;
+            }
+        )*)*
+        table
+    }};
 }
 
-// A range runs in the order of the opcodes' numbers. Later rows override earlier ones.
-effects! {
-    Pure: Undef, Phi, AccessChain, VectorShuffle..=Transpose, SampledImage, Image,
+static EFFECTS: [Effect; Op::COUNT] = by_opcode! {
+    Effect::Unknown;
+    Effect::Pure => Undef, Phi, AccessChain, VectorShuffle..=Transpose, SampledImage, Image,
         ConvertFToU..=Bitcast, SNegate..=SMulExtended, Any..=FUnordGreaterThanEqual,
         ShiftRightLogical..=BitCount, CopyLogical, FmaKHR, SDot..=SUDotAccSat,
         FDot2MixAcc32VALVE..=FDot4MixAcc32VALVE, CompositeConstructReplicateEXT,
         CooperativeMatrixLengthKHR, CooperativeMatrixLengthNV, ImageSparseTexelsResident,
         Round..=NClamp;
-    Guarded: UDiv, SDiv, UMod, SRem, SMod, VectorExtractDynamic, VectorInsertDynamic,
+    Effect::Guarded => UDiv, SDiv, UMod, SRem, SMod, VectorExtractDynamic, VectorInsertDynamic,
         BitFieldInsert..=BitFieldUExtract, PtrAccessChain, InBoundsPtrAccessChain, ArrayLength,
         PtrEqual..=PtrDiff, ImageTexelPointer, UntypedAccessChainKHR, UntypedInBoundsAccessChainKHR,
         UntypedPtrAccessChainKHR..=UntypedArrayLengthKHR, ImageSampleImplicitLod..=ImageDrefGather,
         ImageQueryFormat..=ImageQuerySamples, ImageSparseSampleImplicitLod..=ImageSparseDrefGather,
         ConvertUToAccelerationStructureKHR, GroupNonUniformBallotBitExtract,
         CreateTensorLayoutNV..=TensorViewSetStrideNV, TensorViewSetClipNV, TensorLayoutSetBlockSizeNV;
-    Derivative: PureCall, DPdx..=FwidthCoarse, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
+    Effect::Derivative => PureCall, DPdx..=FwidthCoarse, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
         ImageSampleProjImplicitLod, ImageSampleProjDrefImplicitLod, ImageQueryLod,
         ImageSparseSampleImplicitLod, ImageSparseSampleDrefImplicitLod,
         ImageSparseSampleProjImplicitLod, ImageSparseSampleProjDrefImplicitLod,
         InterpolateAtCentroid..=InterpolateAtOffset;
-    Subgroup: GroupNonUniformElect..=GroupNonUniformInverseBallot,
+    Effect::Subgroup => GroupNonUniformElect..=GroupNonUniformInverseBallot,
         GroupNonUniformBallotBitCount..=GroupNonUniformQuadSwap, SubgroupBallotKHR,
         SubgroupFirstInvocationKHR, SubgroupAllKHR..=SubgroupReadInvocationKHR,
         GroupNonUniformQuadAllKHR, GroupNonUniformQuadAnyKHR, GroupNonUniformPartitionEXT,
         GroupIAddNonUniformAMD..=GroupSMaxNonUniformAMD, CooperativeMatrixMulAddKHR,
         CooperativeMatrixMulAddNV, CooperativeMatrixConvertNV, CooperativeMatrixTransposeNV;
-    Load: Load;
-    Query: ImageRead, ImageSparseRead, IsHelperInvocationEXT, RayQueryGetIntersectionTypeKHR,
+    Effect::Load => Load;
+    Effect::Query => ImageRead, ImageSparseRead, IsHelperInvocationEXT, RayQueryGetIntersectionTypeKHR,
         RayQueryGetRayTMinKHR..=RayQueryGetIntersectionWorldToObjectKHR;
-    Store: Store;
-    Atomic: AtomicLoad..=AtomicXor, AtomicFlagTestAndSet, AtomicFlagClear, AtomicFMinEXT,
+    Effect::Store => Store;
+    Effect::Atomic => AtomicLoad..=AtomicXor, AtomicFlagTestAndSet, AtomicFlagClear, AtomicFMinEXT,
         AtomicFMaxEXT, AtomicFAddEXT;
-    ImageWrite: ImageWrite;
-    Barrier: ControlBarrier, MemoryBarrier, BeginInvocationInterlockEXT, EndInvocationInterlockEXT;
-    Signal: EndPrimitive, EndStreamPrimitive, AssumeTrueKHR;
-    Debug: DebugDeclare, DebugValue;
-    Construct: If, Loop, Scope, Switch;
-    Terminator: Jump, Return, ReturnValue, Kill, Unreachable, TerminateInvocation,
+    Effect::ImageWrite => ImageWrite;
+    Effect::Barrier => ControlBarrier, MemoryBarrier, BeginInvocationInterlockEXT, EndInvocationInterlockEXT;
+    Effect::Signal => EndPrimitive, EndStreamPrimitive, AssumeTrueKHR;
+    Effect::Debug => DebugDeclare, DebugValue;
+    Effect::Construct => If, Loop, Scope, Switch;
+    Effect::Terminator => Jump, Return, ReturnValue, Kill, Unreachable, TerminateInvocation,
         IgnoreIntersectionKHR, TerminateRayKHR, EmitMeshTasksEXT, AbortKHR;
-    Unknown: Modf, Frexp;
-}
+    Effect::Unknown => Modf, Frexp;
+};
+
+static LANEWISE: [bool; Op::COUNT] = by_opcode! {
+    false;
+    true => CopyObject, ConvertFToU..=QuantizeToF16, Bitcast..=VectorTimesScalar, IsNan..=BitCount,
+        DPdx..=FwidthCoarse, Round..=InverseSqrt, FMin..=Fma, Ldexp, FindILsb..=FindUMsb,
+        NMin..=NClamp, FmaKHR;
+};
+
+static COMMUTATIVE: [bool; Op::COUNT] = by_opcode! {
+    false;
+    true => IAdd, IMul, FAdd, FMul, Dot, BitwiseOr, BitwiseXor, BitwiseAnd, LogicalEqual,
+        LogicalNotEqual, LogicalOr, LogicalAnd, IEqual, INotEqual, FOrdEqual, FUnordEqual,
+        FOrdNotEqual, FUnordNotEqual, UMin, SMin, UMax, SMax;
+};
 
 impl Op {
     #[inline]
@@ -115,54 +129,22 @@ impl Op {
         EFFECTS[usize::from(self.0)]
     }
 
+    /// Calls do, and instructions that the table lacks may, to call back.
+    #[inline]
+    pub fn may_name_a_function(self) -> bool {
+        self.effect() == Effect::Unknown || self == Op::PureCall
+    }
+
     /// Whether it works on each lane by itself, given operands with as many lanes as the result.
     #[inline]
     pub fn is_lanewise(self) -> bool {
-        const RANGES: [(Op, Op); 11] = [
-            (Op::CopyObject, Op::CopyObject),
-            (Op::ConvertFToU, Op::QuantizeToF16),
-            (Op::Bitcast, Op::VectorTimesScalar),
-            (Op::IsNan, Op::BitCount),
-            (Op::DPdx, Op::FwidthCoarse),
-            (Op::Round, Op::InverseSqrt),
-            (Op::FMin, Op::Fma),
-            (Op::Ldexp, Op::Ldexp),
-            (Op::FindILsb, Op::FindUMsb),
-            (Op::NMin, Op::NClamp),
-            (Op::FmaKHR, Op::FmaKHR),
-        ];
-        RANGES
-            .iter()
-            .any(|(first, last)| (first.0..=last.0).contains(&self.0))
+        LANEWISE[usize::from(self.0)]
     }
 
     /// Whether the order of the first two operands makes no difference.
+    #[inline]
     pub fn is_commutative(self) -> bool {
-        matches!(
-            self,
-            Op::IAdd
-                | Op::IMul
-                | Op::FAdd
-                | Op::FMul
-                | Op::Dot
-                | Op::BitwiseOr
-                | Op::BitwiseXor
-                | Op::BitwiseAnd
-                | Op::LogicalEqual
-                | Op::LogicalNotEqual
-                | Op::LogicalOr
-                | Op::LogicalAnd
-                | Op::IEqual
-                | Op::INotEqual
-                | Op::FOrdEqual
-                | Op::FUnordEqual
-                | Op::FOrdNotEqual
-                | Op::FUnordNotEqual
-                | Op::UMin
-                | Op::SMin
-                | Op::UMax
-                | Op::SMax
-        )
+        COMMUTATIVE[usize::from(self.0)]
     }
 }
 
@@ -171,27 +153,33 @@ impl Code<'_> {
     /// operands, and on nothing else.
     #[inline]
     pub fn is_lanewise(self, inst: &Inst) -> bool {
-        let result = self.globals.info(inst.ty);
-        let has_same_lanes = |&arg: &Value| {
+        self.globals.info(inst.ty).kind == Kind::Vector
+            && inst.op.is_lanewise()
+            && self.operands_match_lanes(inst)
+    }
+
+    fn operands_match_lanes(self, inst: &Inst) -> bool {
+        let len = self.globals.info(inst.ty).len;
+        inst.args.iter().all(|&arg| {
             let info = self.info(arg);
-            info.has_lanes() && (info.len == result.len || info.len == 1 && inst.op != Op::Bitcast)
-        };
-        result.kind == Kind::Vector && inst.op.is_lanewise() && inst.args.iter().all(has_same_lanes)
+            info.has_lanes() && (info.len == len || info.len == 1 && inst.op != Op::Bitcast)
+        })
     }
 
     /// The opcode's effect, refined by the operands.
     #[inline]
     pub fn effect(self, inst: &Inst) -> Effect {
         match inst.op {
-            Op::ExtInst if self.globals.ext_set(inst.args[0]) == Some(ExtSet::NonSemantic) => {
-                let is_pointer = |&arg| self.info(arg).kind == Kind::Pointer;
-                if inst.args.iter().any(is_pointer) {
-                    Effect::Unknown
-                } else {
-                    Effect::Signal
-                }
-            }
+            Op::ExtInst => self.effect_of_extended(inst),
             op => op.effect(),
+        }
+    }
+
+    fn effect_of_extended(self, inst: &Inst) -> Effect {
+        let is_pointer = |&arg| self.info(arg).kind == Kind::Pointer;
+        match self.globals.ext_set(inst.args[0]) {
+            Some(ExtSet::NonSemantic) if !inst.args.iter().any(is_pointer) => Effect::Signal,
+            _ => Effect::Unknown,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A function: a tree of arms and constructs over one arena of instructions.
 
+use super::inst::copy_small;
 use super::{Inst, Op, Value};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
@@ -45,10 +46,12 @@ pub struct Function {
 
 impl Function {
     pub fn new(handle: Value, capacity: usize) -> Self {
+        let mut places = Vec::with_capacity(capacity / 8 + 1);
+        places.push(Place::default());
         Self {
             handle,
             insts: Vec::with_capacity(capacity),
-            places: vec![Place::default()],
+            places,
             ..Self::default()
         }
     }
@@ -68,6 +71,12 @@ impl Function {
     /// The size of the arena, deleted instructions included.
     pub fn value_count(&self) -> usize {
         self.insts.len()
+    }
+
+    /// The instruction behind an operand, if that is local.
+    #[inline]
+    pub fn get(&self, value: Value) -> Option<&Inst> {
+        self.insts.get(value.local_index())
     }
 
     /// Adds an instruction to the arena, but to no arm.
@@ -106,6 +115,12 @@ impl Function {
         }
     }
 
+    /// The arms of the construct that ends at `exit`, as a list that outlasts changes.
+    #[inline]
+    pub fn copy_arms(&self, exit: Label) -> SmallVec<[Label; 4]> {
+        copy_small(&self[exit].arms)
+    }
+
     pub fn terminator(&self, arm: Label) -> Value {
         *self[arm].insts.last().expect("an arm ends in a terminator")
     }
@@ -128,10 +143,12 @@ impl Function {
     }
 
     /// Visits the arm's instructions in order, each construct before what it contains.
+    #[inline]
     pub fn walk(&self, arm: Label, visit: &mut impl FnMut(Value, &Inst)) {
         self.walk_all(&self[arm].insts, visit);
     }
 
+    #[inline(never)]
     pub fn walk_all(&self, values: &[Value], visit: &mut impl FnMut(Value, &Inst)) {
         for &value in values {
             let inst = &self[value];
@@ -145,18 +162,26 @@ impl Function {
     }
 
     /// Like `walk`, with the phis of each construct and its arms right after the construct.
+    #[inline]
     pub fn walk_with_phis(&self, arm: Label, visit: &mut impl FnMut(Value, &Inst)) {
-        self.walk(arm, &mut |value, inst| {
+        self.walk_all_with_phis(&self[arm].insts, visit);
+    }
+
+    #[inline(never)]
+    fn walk_all_with_phis(&self, values: &[Value], visit: &mut impl FnMut(Value, &Inst)) {
+        for &value in values {
+            let inst = &self[value];
             visit(value, inst);
             if inst.op.is_construct() {
-                for &label in self[inst.label].arms.iter().chain([&inst.label]) {
-                    self[label]
-                        .phis
-                        .iter()
-                        .for_each(|&phi| visit(phi, &self[phi]));
+                let arms = &self[inst.label].arms[..];
+                for &label in arms.iter().chain([&inst.label]) {
+                    if !self[label].phis.is_empty() {
+                        self.walk_all_with_phis(&self[label].phis, visit);
+                    }
                 }
+                arms.iter().for_each(|&arm| self.walk_with_phis(arm, visit));
             }
-        });
+        }
     }
 
     /// Makes all uses of `old` use `new`, at the latest when the pass ends.
@@ -171,8 +196,10 @@ impl Function {
 
     #[inline]
     pub fn resolve(&self, mut value: Value) -> Value {
-        while value.is_local() && self[value].op == Op::Replaced {
-            value = self[value].args[0];
+        while let Some(inst) = self.get(value)
+            && inst.op == Op::Replaced
+        {
+            value = inst.args[0];
         }
         value
     }
@@ -180,12 +207,13 @@ impl Function {
     /// Brings one instruction's operands up to date with all replacements.
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
-        let is_stale = |&arg: &Value| arg.is_local() && self[arg].op == Op::Replaced;
+        let is_stale = |&arg: &Value| self.get(arg).is_some_and(|inst| inst.op == Op::Replaced);
         if self.has_replacements && self[value].args.iter().any(is_stale) {
             self.update_args(value);
         }
     }
 
+    #[inline(never)]
     fn update_args(&mut self, value: Value) {
         let mut args = std::mem::take(&mut self[value].args);
         args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
@@ -218,17 +246,43 @@ impl Function {
         }
     }
 
-    fn resolve_arm(&mut self, arm: Label) {
-        for index in 0..self[arm].phis.len() {
-            self.resolve_args(self[arm].phis[index]);
+    #[inline]
+    pub(super) fn resolve_phis(&mut self, arm: Label) {
+        if self.has_replacements {
+            for index in 0..self[arm].phis.len() {
+                self.resolve_args(self[arm].phis[index]);
+            }
         }
-        for index in 0..self[arm].insts.len() {
-            let value = self[arm].insts[index];
+    }
+
+    /// The position of the first value with an opcode that `is_wanted`, or else the length.
+    /// Operands are brought up to date so far, that value's included.
+    #[inline]
+    pub(super) fn skip_unwanted(
+        &mut self,
+        values: &[Value],
+        is_wanted: impl Fn(Op) -> bool,
+    ) -> usize {
+        let position = match self.has_replacements {
+            false => values.iter().position(|&value| is_wanted(self[value].op)),
+            true => values.iter().position(|&value| {
+                self.resolve_args(value);
+                is_wanted(self[value].op)
+            }),
+        };
+        position.unwrap_or(values.len())
+    }
+
+    fn resolve_arm(&mut self, arm: Label) {
+        self.resolve_phis(arm);
+        let insts = std::mem::take(&mut self[arm].insts);
+        for &value in &insts {
             self.resolve_args(value);
             for index in 0..self.arms(value).len() {
                 self.resolve_arm(self.arms(value)[index]);
             }
         }
+        self[arm].insts = insts;
     }
 }
 
@@ -237,16 +291,14 @@ impl Index<Value> for Function {
 
     #[inline]
     fn index(&self, value: Value) -> &Inst {
-        debug_assert!(value.is_local());
-        &self.insts[value.index()]
+        &self.insts[value.local_index()]
     }
 }
 
 impl IndexMut<Value> for Function {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut Inst {
-        debug_assert!(value.is_local());
-        &mut self.insts[value.index()]
+        &mut self.insts[value.local_index()]
     }
 }
 
@@ -269,6 +321,17 @@ impl IndexMut<Label> for Function {
 /// A side table over a function's labels. It grows on writing; the rest reads as default.
 #[derive(Clone, Default)]
 pub struct LabelMap<T>(super::ValueMap<T>);
+
+impl<T: Clone + Default> LabelMap<T> {
+    /// With room for all the labels that the function has so far.
+    pub fn of(func: &Function) -> Self {
+        Self::with_len(func.places.len())
+    }
+
+    pub fn with_len(len: usize) -> Self {
+        Self(Vec::from_iter((0..len).map(|_| T::default())).into())
+    }
+}
 
 impl<T> Index<Label> for LabelMap<T> {
     type Output = T;

@@ -11,7 +11,6 @@ use std::ops::{Index, IndexMut, Range};
 pub enum Data {
     #[default]
     None,
-    Type(TypeInfo),
     /// A scalar constant, zero-extended, or a wide literal.
     Bits(u64),
     Text(Range<u32>),
@@ -29,6 +28,8 @@ pub struct Globals {
     pub glsl: Value,
     insts: Vec<Inst>,
     data: Vec<Data>,
+    /// `TypeInfo::NONE` for a global that is no type.
+    pub(super) infos: Vec<TypeInfo>,
     text: Vec<u32>,
     interned: FxHashMap<(Op, Type, Decorations, Args), Value>,
     pub(super) scalars: FxHashMap<(Type, u64), Value>,
@@ -46,6 +47,7 @@ impl Globals {
             glsl: Value::NONE,
             insts: Vec::with_capacity(512),
             data: Vec::with_capacity(512),
+            infos: Vec::with_capacity(512),
             text: Vec::with_capacity(512),
             interned: map(128),
             scalars: map(128),
@@ -63,6 +65,7 @@ impl Globals {
     pub fn add(&mut self, inst: Inst, data: Data) -> Value {
         self.insts.push(inst);
         self.data.push(data);
+        self.infos.push(TypeInfo::NONE);
         Value::global(self.insts.len() - 1)
     }
 
@@ -76,7 +79,7 @@ impl Globals {
     /// Declares a global under a handle that was given out earlier.
     pub fn define(&mut self, value: Value, inst: Inst) {
         if let Some(info) = self.describe_type(&inst) {
-            self.data[value.index()] = Data::Type(info);
+            self.set_info(value, info);
         }
         self.insts[value.index()] = inst;
         self.order.push(value);
@@ -115,11 +118,7 @@ impl Globals {
 
     #[inline]
     pub fn data(&self, value: Value) -> &Data {
-        if value.is_global() {
-            &self.data[value.index()]
-        } else {
-            &Data::None
-        }
+        self.data.get(value.global_index()).unwrap_or(&Data::None)
     }
 
     pub fn set_data(&mut self, value: Value, data: Data) {
@@ -218,7 +217,8 @@ impl Index<Value> for Globals {
 
     #[inline]
     fn index(&self, value: Value) -> &Inst {
-        &self.insts[if value.is_global() { value.index() } else { 0 }]
+        static NONE: Inst = Inst::NONE;
+        self.insts.get(value.global_index()).unwrap_or(&NONE)
     }
 }
 

@@ -113,6 +113,17 @@ impl Op {
 }
 
 impl Inst {
+    /// What stands behind `Value::NONE` and the literals.
+    pub const NONE: Inst = Inst {
+        op: Op::Nop,
+        flags: Flags::empty(),
+        ty: Type::NONE,
+        args: Args::new_const(),
+        label: Label::BODY,
+        loc: Value::NONE,
+        name: Value::NONE,
+        decorations: Decorations::NONE,
+    };
     /// The write mask of a store that writes all of its value.
     pub const WHOLE: Value = Value::literal(u32::MAX);
     /// Where a debug record has its variable or value.
@@ -123,7 +134,7 @@ impl Inst {
         Self {
             op,
             ty,
-            args: Args::from_slice(args),
+            args: copy_small(args),
             ..Self::default()
         }
     }
@@ -152,12 +163,26 @@ impl Inst {
     }
 }
 
+/// Spares a short list the loop of `clone`, and the `memcpy` of `from_slice`.
+#[inline(always)]
+pub(super) fn copy_small<T: Copy>(list: &[T]) -> SmallVec<[T; 4]> {
+    let inline = match *list {
+        [] => return SmallVec::new(),
+        [a] => [a; 4],
+        [a, b] => [a, b, b, b],
+        [a, b, c] => [a, b, c, c],
+        [a, b, c, d] => [a, b, c, d],
+        _ => return SmallVec::from_slice(list),
+    };
+    SmallVec::from_buf_and_len(inline, list.len())
+}
+
 // Derived cloning would copy the operands one at a time.
 impl Clone for Inst {
     #[inline]
     fn clone(&self) -> Self {
         Self {
-            args: Args::from_slice(&self.args),
+            args: copy_small(&self.args),
             ..*self
         }
     }

@@ -3,6 +3,7 @@
 //! `docs/architecture.md` explains the design, and `verify.rs` lists the invariants.
 
 mod builder;
+mod census;
 mod clone;
 mod code;
 mod constants;
@@ -22,11 +23,12 @@ mod verify;
 
 pub use crate::spv::Op;
 pub use builder::Builder;
+pub use census::{Census, count_uses};
 pub use clone::Cloner;
 pub use code::Code;
 pub use decorations::{Annotation, Decorations};
 pub use effects::Effect;
-pub use function::{Function, Label, LabelMap};
+pub use function::{Function, Label, LabelMap, Place};
 pub use globals::{Data, Globals};
 pub use inst::{Args, Flags, Inst};
 pub use location::Location;
@@ -34,5 +36,5 @@ pub use module::{EntryPoint, Module};
 pub use target::Target;
 pub use typecheck::typecheck;
 pub use types::{Class, Kind, Scalar, Traits, Type, TypeInfo};
-pub use value::{Value, ValueMap};
+pub use value::{Value, ValueMap, ValueSet};
 pub use verify::verify;

@@ -88,13 +88,13 @@ impl Module {
             .retain(|inst| inst.op != Op::Extension || self.globals.text(inst.args[0]) != name);
     }
 
+    pub fn builder(&mut self, function: usize) -> Builder<'_> {
+        Builder::new(&mut self.globals, &mut self.functions[function])
+    }
+
     /// Runs `change`, which says whether it did anything, and applies the replacements it made.
     pub fn edit(&mut self, function: usize, change: impl FnOnce(&mut Builder) -> bool) -> bool {
-        let func = &mut self.functions[function];
-        let changed = change(&mut Builder::new(&mut self.globals, func));
-        func.apply_replacements();
-        func.is_settled &= !changed;
-        changed
+        self.builder(function).edit(change)
     }
 
     /// The indices of the functions that passes may work on.

@@ -1,6 +1,6 @@
 //! Types, and the facts about each that passes ask for.
 
-use super::{Data, Flags, Globals, Inst, Op, Value};
+use super::{Flags, Globals, Inst, Op, Value};
 use crate::spv::Defines;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, StorageClass};
@@ -102,7 +102,7 @@ pub struct TypeInfo {
 }
 
 impl TypeInfo {
-    const NONE: TypeInfo = TypeInfo {
+    pub(super) const NONE: TypeInfo = TypeInfo {
         kind: Kind::None,
         scalar: Scalar::Other,
         width: 0,
@@ -170,10 +170,11 @@ impl TypeInfo {
 impl Globals {
     #[inline]
     pub fn info(&self, ty: Type) -> &TypeInfo {
-        match self.data(ty) {
-            Data::Type(info) => info,
-            _ => &TypeInfo::NONE,
-        }
+        self.infos.get(ty.global_index()).unwrap_or(&TypeInfo::NONE)
+    }
+
+    pub fn set_info(&mut self, ty: Type, info: TypeInfo) {
+        self.infos[ty.global_index()] = info;
     }
 
     /// The type of part `index` of a composite, unless it is known to be out of range.
@@ -249,7 +250,7 @@ impl Globals {
         self[ty].decorations = self.intern_decorations(&annotations);
         let mut stays = stays.iter();
         self[ty].args.retain(|_| stays.next() == Some(&true));
-        self.set_data(ty, Data::Type(self.describe_struct(&self[ty])));
+        self.set_info(ty, self.describe_struct(&self[ty]));
     }
 
     fn make_type(&mut self, op: Op, args: &[Value]) -> Type {

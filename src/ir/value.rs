@@ -58,6 +58,16 @@ impl Value {
         self.is_some().then_some(self)
     }
 
+    /// The position among a function's instructions. For any other value it is past every end.
+    pub(super) fn local_index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Likewise among the globals.
+    pub(super) fn global_index(self) -> usize {
+        (self.0 ^ GLOBAL) as usize
+    }
+
     /// The position in the function's or the globals' arena.
     pub fn index(self) -> usize {
         (self.0 & (GLOBAL - 1)) as usize
@@ -89,15 +99,22 @@ pub struct ValueMap<T> {
 
 impl<T: Clone + Default> ValueMap<T> {
     pub fn with_len(len: usize) -> Self {
-        Self {
-            entries: vec![T::default(); len],
-            default: T::default(),
-        }
+        vec![T::default(); len].into()
     }
 
     #[cold]
-    fn grow(&mut self, index: usize) {
+    fn grow(&mut self, index: usize) -> &mut T {
         self.entries.resize(index + index / 2 + 16, T::default());
+        &mut self.entries[index]
+    }
+}
+
+impl<T: Default> From<Vec<T>> for ValueMap<T> {
+    fn from(entries: Vec<T>) -> Self {
+        Self {
+            entries,
+            default: T::default(),
+        }
     }
 }
 
@@ -114,8 +131,31 @@ impl<T: Clone + Default> IndexMut<Value> for ValueMap<T> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut T {
         if value.index() >= self.entries.len() {
-            self.grow(value.index());
+            return self.grow(value.index());
         }
         &mut self.entries[value.index()]
+    }
+}
+
+/// Some of a function's values. Emptying it takes no time.
+#[derive(Default)]
+pub struct ValueSet {
+    /// One more than `era` for the members.
+    marks: ValueMap<u32>,
+    era: u32,
+}
+
+impl ValueSet {
+    #[inline]
+    pub fn contains(&self, value: Value) -> bool {
+        value.is_local() && self.marks[value] > self.era
+    }
+
+    pub fn insert(&mut self, value: Value) {
+        self.marks[value] = self.era + 1;
+    }
+
+    pub fn clear(&mut self) {
+        self.era += 1;
     }
 }

@@ -85,7 +85,19 @@ impl Symbols<'_> {
         }
     }
 
+    #[inline(never)]
     fn apply_notes(&mut self, globals: &mut Globals, id: u32, inst: &mut Inst) -> Result {
+        let last = self.get(id)?.notes as usize;
+        let Note {
+            instruction,
+            previous,
+            ..
+        } = self.notes[last - 1];
+        let source = self.binary.instruction(instruction as usize);
+        if previous == 0 && source.op == Op::Name {
+            inst.name = globals.add_text(&source.operands[1..]);
+            return Ok(());
+        }
         let mut annotations: SmallVec<[Annotation; 8]> = SmallVec::new();
         let mut has_group = false;
         for note in self.notes_of(id)? {

@@ -89,7 +89,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     }
 
     /// The instruction with its operands, name and decorations. `resolve` looks up the ids.
-    #[inline]
+    #[inline(always)]
     pub fn translate(
         &mut self,
         mut source: Instruction,
@@ -111,15 +111,21 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             };
             (inst.op, source.op, source.operands, set) = (op, op, &source.operands[2..], None);
         }
-        decode_inst(source, set, |operand| {
-            let arg = match operand {
-                Operand::Id(id) => resolve(self, id)?,
-                Operand::Literal(word) => self.b.globals.word(word),
-                Operand::String(words) => self.b.globals.add_text(words),
-            };
-            inst.args.push(arg);
-            Ok(())
-        })?;
+        if set.is_none() && source.op.takes_only_ids(source.operands.len()) {
+            for &id in source.operands {
+                inst.args.push(resolve(self, id)?);
+            }
+        } else {
+            decode_inst(source, set, |operand| {
+                let arg = match operand {
+                    Operand::Id(id) => resolve(self, id)?,
+                    Operand::Literal(word) => self.b.globals.word(word),
+                    Operand::String(words) => self.b.globals.add_text(words),
+                };
+                inst.args.push(arg);
+                Ok(())
+            })?;
+        }
         if source.id != 0 {
             self.symbols
                 .annotate(self.b.globals, source.id, &mut inst)?;
@@ -140,6 +146,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             {
                 return self.debug_instruction(source);
             }
+
             op => ensure!(belongs_in_block(op), "the instruction does not belong here"),
         }
         let inst = self.translate(source, Self::value)?;
@@ -152,7 +159,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     }
 
     /// Puts a translated instruction into the current arm, in the form that the IR has for it.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, mut inst: Inst) -> Result<Value> {
         Ok(match inst.op {
             Op::Variable | Op::UntypedVariableKHR => self.variable(inst)?,
@@ -182,7 +189,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         typecheck(self.b.code(), inst).or_else(|fault| bail!(Invalid, "{fault}"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, inst: Inst) -> Result<Value> {
         self.check(&inst)?;
         Ok(self.b.insert(inst))
@@ -291,6 +298,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     }
 }
 
+#[inline]
 pub fn belongs_in_block(op: Op) -> bool {
     let is_constant = (Op::ConstantTrue.0..=Op::SpecConstantOp.0).contains(&op.0);
     let is_structure = matches!(

@@ -48,7 +48,9 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(symbols: &mut Symbols, globals: &Globals, range: Range<usize>) -> Result<Self> {
-        let mut cfg = Self { blocks: Vec::new() };
+        let mut cfg = Self {
+            blocks: Vec::with_capacity(range.len() / 8 + 1),
+        };
         let binary = symbols.binary;
         let mut index = range.start;
         while index < range.end {

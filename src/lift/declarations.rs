@@ -69,10 +69,7 @@ impl Symbols<'_> {
             source.operands[0]
         );
         if globals[pointer].op == Op::Forward {
-            globals.set_data(
-                pointer,
-                Data::Type(TypeInfo::pointer(Class(class), Value::NONE)),
-            );
+            globals.set_info(pointer, TypeInfo::pointer(Class(class), Value::NONE));
             globals.declare(inst);
         }
         Ok(())

@@ -44,7 +44,7 @@ impl Nesting {
 
 impl BodyLifter<'_, '_> {
     /// What `id` is called at the current position.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, id: u32) -> Result<Value> {
         let value = self.value_if_in_scope(id)?;
         if value.is_some() {
@@ -55,7 +55,7 @@ impl BodyLifter<'_, '_> {
     }
 
     /// Like `value`, but gives `Value::NONE` rather than add code.
-    #[inline]
+    #[inline(always)]
     pub fn value_if_in_scope(&mut self, id: u32) -> Result<Value> {
         let symbol = self.symbols.get(id)?;
         let in_scope = symbol.value.is_global()
@@ -65,6 +65,7 @@ impl BodyLifter<'_, '_> {
         Ok(if in_scope { symbol.value } else { Value::NONE })
     }
 
+    #[cold]
     fn escaped_value(&mut self, id: u32, budget: &mut u32) -> Result<Value> {
         let symbol = *self.symbols.get(id)?;
         let is_ours = symbol.value.is_local() && self.range.contains(&(symbol.definition as usize));

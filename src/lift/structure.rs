@@ -10,12 +10,13 @@ use super::cfg::{BlockIndex, Cfg, Header, switch_targets};
 use super::lines::Lines;
 use super::symbols::literals;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Args, Inst, Label, Op, Type, Value};
+use crate::ir::{Args, Inst, Label, LabelMap, Op, Type, Value};
 use crate::spv::Instruction;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub fn lift_tree(body: &mut BodyLifter, cfg: &Cfg, max_depth: usize) -> Result {
+    body.nesting.nodes = LabelMap::with_len(2 * cfg.blocks.len());
     let mut tree = TreeLifter {
         body,
         cfg,

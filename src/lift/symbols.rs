@@ -1,7 +1,7 @@
 //! What each id of the input stands for.
 
 use super::annotations::Note;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Error, Result, bail, ensure, error};
 use crate::ir::{Args, Data, Globals, Inst, Kind, Label, Op, Type, Value};
 use crate::spv::{Binary, Defines, ExtSet, Instruction, Operand, decode_inst};
 use rustc_hash::FxHashMap;
@@ -32,7 +32,7 @@ impl<'a> Symbols<'a> {
     pub fn new(binary: &'a Binary<'a>) -> Result<Self> {
         let mut symbols = Self {
             binary,
-            notes: Vec::new(),
+            notes: Vec::with_capacity(binary.len() / 4),
             dense: vec![None; (binary.bound() as usize).min(binary.words().len())],
             sparse: FxHashMap::default(),
         };
@@ -64,16 +64,13 @@ impl<'a> Symbols<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, id: u32) -> Result<&mut Symbol> {
         let symbol = match self.dense.get_mut(id as usize) {
             Some(slot) => slot.as_mut(),
-            None => self.sparse.get_mut(&id),
+            None => get_sparse(&mut self.sparse, id),
         };
-        match symbol {
-            Some(symbol) => Ok(symbol),
-            None => bail!(Invalid, "id %{id} is not defined"),
-        }
+        symbol.ok_or_else(|| undefined(id))
     }
 
     pub fn definition(&mut self, id: u32) -> Result<Instruction<'a>> {
@@ -150,6 +147,16 @@ impl<'a> Symbols<'a> {
         ensure!(set.is_some(), "id %{import} is no instruction set");
         Ok(set)
     }
+}
+
+#[cold]
+fn get_sparse(sparse: &mut FxHashMap<u32, Symbol>, id: u32) -> Option<&mut Symbol> {
+    sparse.get_mut(&id)
+}
+
+#[cold]
+fn undefined(id: u32) -> Error {
+    error!(Invalid, "id %{id} is not defined")
 }
 
 /// The operands of an instruction that takes no ids.

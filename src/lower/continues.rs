@@ -6,21 +6,26 @@ use crate::ir::{Builder, Flags, Function, Label, Op, Value};
 
 pub fn choose_continue_targets(b: &mut Builder) {
     let jumps = count_jumps(b.func);
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let (op, exit) = (b.func[value].op, b.func[value].label);
-        match (op, b.func.arms(value)) {
-            (Op::Scope, &[arm]) if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) => {
-                return b.dissolve(exit, arm, |b, value| b.place(value));
-            }
-            (Op::Loop, &[body]) => {
-                if let Some(scope) = continue_scope(b.func, exit, body) {
-                    b.func[scope].flags |= Flags::CONTINUE;
+    b.rewrite_each(
+        |op| matches!(op, Op::Scope | Op::Loop),
+        |b, value| {
+            let (op, exit) = (b.func[value].op, b.func[value].label);
+            match (op, b.func.arms(value)) {
+                (Op::Scope, &[arm])
+                    if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) =>
+                {
+                    return b.dissolve(exit, arm, |b, value| b.place(value));
                 }
+                (Op::Loop, &[body]) => {
+                    if let Some(scope) = continue_scope(b.func, exit, body) {
+                        b.func[scope].flags |= Flags::CONTINUE;
+                    }
+                }
+                _ => {}
             }
-            _ => {}
-        }
-        b.place(value);
-    });
+            b.place(value);
+        },
+    );
 }
 
 /// The last scope of a loop's body, if the code after it can be a continue construct: that runs

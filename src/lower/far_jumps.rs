@@ -33,14 +33,17 @@ struct Breakable {
 
 impl Legalizer {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        b.rewrite(arm, |b, value| {
-            b.place(value);
-            match b.func[value].op {
-                Op::Jump => self.note(b, value),
-                op if op.is_construct() => self.construct(b, value),
-                _ => {}
-            }
-        });
+        b.rewrite_where(
+            arm,
+            |op| op == Op::Jump || op.is_construct(),
+            |b, value| {
+                b.place(value);
+                match b.func[value].op {
+                    Op::Jump => self.note(b, value),
+                    _ => self.construct(b, value),
+                }
+            },
+        );
     }
 
     fn note(&mut self, b: &Builder, jump: Value) {
@@ -74,7 +77,7 @@ impl Legalizer {
             });
         }
         self.depths[exit] = (op != Op::If).then_some(self.open.len());
-        for arm in b.func[exit].arms.clone() {
+        for arm in b.func.copy_arms(exit) {
             self.arm(b, arm);
         }
         self.continuing = outer_continuing;

@@ -30,17 +30,21 @@ pub fn best_attempt(
     recipe: &Recipe,
 ) -> Result<Attempt> {
     let for_size = recipe.level == Some(Level::Size);
-    let attempt = |recipe: &Recipe| Attempt::new(lift()?, recipe, for_size);
+    let attempt = |module, recipe: &Recipe| Attempt::new(module, recipe, for_size);
     let names =
         |passes: &[super::Pass]| Vec::from_iter(passes.iter().map(|pass| pass.name().to_string()));
-    let mut best = attempt(recipe)?;
-    if for_size && best.inlining_may_pay {
+    let module = lift()?;
+    let copy = for_size.then(|| module.clone());
+    let mut best = attempt(module, recipe)?;
+    if let Some(copy) = copy.filter(|_| best.inlining_may_pay) {
         let as_for_speed = Recipe {
             level: Some(Level::Speed),
             passes: Some([names(SIZE_PASSES), recipe.named_passes().to_vec()].concat()),
             ..recipe.clone()
         };
-        best = min_by_key(best, attempt(&as_for_speed)?, |attempt| attempt.plain_words);
+        best = min_by_key(best, attempt(copy, &as_for_speed)?, |attempt| {
+            attempt.plain_words
+        });
     }
     let may_grow = !recipe.optimizes()
         || !recipe.named_passes().is_empty()
@@ -53,7 +57,7 @@ pub fn best_attempt(
             passes: Some([names(&[REMOVE_UNUSED]), names(recipe.last_passes())].concat()),
             ..recipe.clone()
         };
-        best = attempt(&only_removal)?;
+        best = attempt(lift()?, &only_removal)?;
         best.has_grown = best.instructions() > instructions;
     }
     Ok(best)
@@ -62,7 +66,7 @@ pub fn best_attempt(
 impl Attempt {
     fn new(mut module: Module, recipe: &Recipe, for_size: bool) -> Result<Self> {
         let outcome = super::run(&mut module, recipe)?;
-        let inlining_may_pay = for_size && inlining_may_pay(&module);
+        let inlining_may_pay = recipe.level == Some(Level::Size) && inlining_may_pay(&module);
         let mut plain_words = None;
         if for_size && strip::has_debug_info(&module) {
             let mut plain = module.clone();

@@ -27,13 +27,13 @@ impl Pipeline<'_> {
             frozen = spec_values::spec_constants(&module.globals);
         }
         specialize::freeze(module, &frozen)?;
-        self.observe(module, SPECIALIZE, None, !frozen.is_empty());
+        self.observe(module, SPECIALIZE, !frozen.is_empty());
         if changes.legalize_hlsl {
             self.legalize_hlsl(module)?;
         }
         if let Some(bindings) = &changes.counters {
             let lowered = atomic_counters::run(module, bindings)?;
-            self.observe(module, ATOMIC_COUNTERS, None, lowered.changed);
+            self.observe(module, ATOMIC_COUNTERS, lowered.changed);
             self.outcome.counters = Some(lowered);
         }
         Ok(())
@@ -63,14 +63,14 @@ impl Pipeline<'_> {
         })?;
         self.run(module, &STORAGE_CLASSES);
         self.run(module, &LOCALIZE);
-        let all = FUNCTION_PASSES.iter().chain([&STORAGE_CLASSES]);
-        let passes = LEGALIZING_PASSES
-            .iter()
-            .filter_map(|&name| all.clone().find(|pass| pass.name() == name));
+        let passes = Vec::from_iter(
+            LEGALIZING_PASSES
+                .iter()
+                .map(|&name| Pass::named(name).unwrap_or(&STORAGE_CLASSES)),
+        );
         let for_size = std::mem::take(&mut self.options.for_size);
         for function in module.trees() {
-            self.settle_with(module, function, passes.clone());
-            module.functions[function].is_settled = false;
+            self.repeat(&mut module.builder(function), &passes);
         }
         self.options.for_size = for_size;
         self.run(module, &REMOVE_UNUSED);

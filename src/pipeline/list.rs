@@ -9,7 +9,7 @@ use crate::passes::memory::*;
 use crate::passes::module::*;
 use crate::passes::values::*;
 use crate::passes::variables::*;
-use Run::{Function, Inline, Whole};
+use Run::{Function, Whole};
 
 /// An optimization pass. Names stay valid in later versions; what a pass achieves may grow.
 #[derive(Debug)]
@@ -19,13 +19,26 @@ pub struct Pass {
     pub(super) run: Run,
     /// Whether it adds code on purpose, to save run time.
     pub(super) trades_size: bool,
+    pub(super) demand: Demand,
+    /// The passes that its changes leave no new work for.
+    pub(super) spares: &'static [&'static str],
+}
+
+/// How likely a function pass is to find work, which decides how soon it gets its next turn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Demand {
+    /// It cleans up after the others.
+    Constant,
+    /// As likely as its last turn suggests.
+    Usual,
+    /// Likewise, but its first turn too can wait.
+    Rare,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Run {
     Function(fn(&mut Builder, &Options) -> bool),
     Whole(fn(&mut Module, &Options) -> bool),
-    Inline,
 }
 
 const fn pass(name: &'static str, run: Run, description: &'static str) -> Pass {
@@ -34,6 +47,8 @@ const fn pass(name: &'static str, run: Run, description: &'static str) -> Pass {
         description,
         run,
         trades_size: false,
+        demand: Demand::Usual,
+        spares: &[],
     }
 }
 
@@ -42,8 +57,12 @@ pub(super) const REMOVE_UNUSED: Pass = pass(
     Whole(remove_unused::run),
     "Removes unused functions and globals",
 );
-pub(super) const INLINE: Pass =
-    pass("inline", Inline, "Inlines calls, within a budget").trading_size();
+pub(super) const INLINE: Pass = pass(
+    "inline",
+    Whole(inline::run),
+    "Inlines calls, within a budget",
+)
+.trading_size();
 pub(super) const PASS_BY_VALUE: Pass = pass(
     "pass-by-value",
     Whole(pass_by_value::run),
@@ -59,7 +78,9 @@ pub(super) const SIMPLIFY: Pass = pass(
     "simplify",
     Function(simplify::run),
     "Folds constants, applies algebraic rules, numbers values, decides branches",
-);
+)
+.cleaning()
+.sparing(&["simplify"]);
 pub(super) const COPY_PROPAGATION: Pass = pass(
     "copy-propagation",
     Function(copy_propagation::run),
@@ -69,7 +90,9 @@ pub(super) const DEAD_CODE: Pass = pass(
     "dead-code",
     Function(dead_code::run),
     "Removes what no visible effect depends on",
-);
+)
+.cleaning()
+.sparing(&["simplify", "copy-propagation", "dead-code"]);
 
 pub(super) const TRIM_CAPABILITIES: Pass = pass(
     "trim-capabilities",
@@ -80,26 +103,26 @@ pub(super) const TRIM_CAPABILITIES: Pass = pass(
 /// These take turns on a function until none of them changes it.
 #[rustfmt::skip]
 pub(super) const FUNCTION_PASSES: &[Pass] = &[
-    pass("scopes", Function(scopes::run), "Turns early exits into plain ifs and breaks"),
+    pass("scopes", Function(scopes::run), "Turns early exits into plain ifs and breaks").cleaning(),
     pass("split-locals", Function(split::run_on_locals), "Splits local structs and arrays"),
     pass("to-ssa", Function(to_ssa::run), "Promotes local variables to SSA values"),
     SIMPLIFY,
     COPY_PROPAGATION,
-    pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread"),
     DEAD_CODE,
     pass("forward-arrays", Function(forward_arrays::run), "Reads unchanging arrays from their source or an initializer"),
-    pass("unroll", Function(unroll::run), "Unrolls loops where that shrinks the code"),
-    pass("unroll-hinted", Function(unroll::run_on_hinted), "Unrolls `Unroll` loops where that frees an array").trading_size(),
     pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
     pass("twin-constructs", Function(twin_constructs::run), "Reuses the results of an identical if, loop or switch"),
     pass("hoist", Function(hoist::run), "Computes once what several branches compute"),
     pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
     pass("join-conditions", Function(join_conditions::run), "Joins nested ifs"),
     pass("factor", Function(factor::run), "Does after a choice what both of its sides do"),
-    pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector"),
-    pass("shrink-vectors", Function(shrink_vectors::run), "Drops unread and repeated lanes"),
-    pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used"),
     pass("vectorize", Function(vectorize::run), "Does parallel scalar operations as one"),
+    pass("unroll", Function(unroll::run), "Unrolls loops where that shrinks the code"),
+    pass("unroll-hinted", Function(unroll::run_on_hinted), "Unrolls `Unroll` loops where that frees an array").trading_size(),
+    pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread").rare(),
+    pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector").rare(),
+    pass("shrink-vectors", Function(shrink_vectors::run), "Drops unread and repeated lanes").rare(),
+    pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used").rare(),
     pass("loop-invariants", Function(loop_invariants::run), "Computes before a loop what no trip changes"),
 ];
 
@@ -154,6 +177,24 @@ impl Pass {
             trades_size: true,
             ..self
         }
+    }
+
+    const fn cleaning(self) -> Self {
+        Self {
+            demand: Demand::Constant,
+            ..self
+        }
+    }
+
+    const fn rare(self) -> Self {
+        Self {
+            demand: Demand::Rare,
+            ..self
+        }
+    }
+
+    const fn sparing(self, spares: &'static [&'static str]) -> Self {
+        Self { spares, ..self }
     }
 
     /// All passes, in the order that they first run.

@@ -141,7 +141,7 @@ impl<'a> Binary<'a> {
         Op(self.words[self.starts[index] as usize] as u16)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, index: usize) -> Instruction<'_> {
         let start = self.starts[index] as usize;
         let first = self.words[start];
@@ -172,19 +172,20 @@ impl<'a> Binary<'a> {
 
     /// How many instructions the functions have, debug instructions aside.
     pub fn executable_instructions(&self) -> usize {
-        let insts = self.instructions();
-        let debug_sets: Vec<u32> = (insts.clone().filter(|inst| inst.op == Op::ExtInstImport))
+        let first = (0..self.len())
+            .find(|&index| self.op(index) == Op::Function)
+            .unwrap_or(self.len());
+        let imports = (0..first).filter(|&index| self.op(index) == Op::ExtInstImport);
+        let debug_sets: Vec<u32> = (imports.map(|index| self.instruction(index)))
             .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())
             .map(|inst| inst.id)
             .collect();
-        let is_debug = |inst: &Instruction| match (inst.op, inst.operands) {
-            (Op::ExtInst, [set, ..]) => debug_sets.contains(set),
-            (op, _) => op == Op::Line || op == Op::NoLine,
+        let is_debug = |&index: &usize| match self.op(index) {
+            Op::ExtInst => (self.instruction(index).operands.first())
+                .is_some_and(|set| debug_sets.contains(set)),
+            op => op == Op::Line || op == Op::NoLine,
         };
-        insts
-            .skip_while(|inst| inst.op != Op::Function)
-            .filter(|inst| !is_debug(inst))
-            .count()
+        (first..self.len()).filter(|index| !is_debug(index)).count()
     }
 
     /// Attributes an error to an instruction.

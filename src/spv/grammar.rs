@@ -46,6 +46,22 @@ pub struct Signature {
     pub repeated: &'static [Kind],
 }
 
+impl Signature {
+    /// A bit for some of the small numbers of operands that would all be ids.
+    const fn id_counts(&self) -> u8 {
+        let mut required = self.required;
+        while let [Kind::Id, rest @ ..] = required {
+            required = rest;
+        }
+        let counts: u8 = match (required, self.optional, self.repeated) {
+            ([], [], [Kind::Id]) => u8::MAX,
+            ([], ..) => 1,
+            _ => 0,
+        };
+        counts.unbounded_shl(self.required.len() as u32)
+    }
+}
+
 macro_rules! opcodes {
     ($($name:ident = $number:expr, $defines:ident
         [$($required:ident)*] [$($optional:ident)*] [$($repeated:ident)*];)*) => {
@@ -67,7 +83,7 @@ macro_rules! opcodes {
                 }
             }
 
-            pub(super) fn signature(self) -> Option<&'static Signature> {
+            pub(super) const fn signature(self) -> Option<&'static Signature> {
                 match self {
                     $(Op::$name => Some(&Signature {
                         required: &[$(Kind::$required),*],
@@ -129,6 +145,26 @@ impl Op {
             table
         };
         *TABLE.get(usize::from(self.0))?
+    }
+
+    /// Whether the grammar allows this many operands, and they are all ids.
+    #[inline]
+    pub fn takes_only_ids(self, count: usize) -> bool {
+        static COUNTS: [u8; Op::COUNT] = {
+            let mut table = [0; Op::COUNT];
+            let mut number = 0;
+            while number < Op::COUNT {
+                if let Some(signature) = Op(number as u16).signature() {
+                    table[number] = signature.id_counts();
+                }
+                number += 1;
+            }
+            table
+        };
+        count < 8
+            && COUNTS
+                .get(usize::from(self.0))
+                .is_some_and(|counts| counts >> count & 1 != 0)
     }
 }
 

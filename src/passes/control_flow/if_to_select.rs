@@ -12,16 +12,18 @@ const MAX_COST: usize = 10;
 const MAX_COST_IF_ASKED: usize = 64;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut changed = false;
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        if b.func[value].op == Op::If && should_flatten(b.code(), value) {
-            flatten(b, value);
-            changed = true;
-        } else {
-            b.place(value);
-        }
-    });
-    changed
+    let applies =
+        b.func.has_constructs() && b.all(Op::If).any(|value| should_flatten(b.code(), value));
+    if applies {
+        b.rewrite_each(
+            |op| op == Op::If,
+            |b, value| match should_flatten(b.code(), value) {
+                true => flatten(b, value),
+                false => b.place(value),
+            },
+        );
+    }
+    applies
 }
 
 fn should_flatten(code: Code, construct: Value) -> bool {

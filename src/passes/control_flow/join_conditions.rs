@@ -13,18 +13,19 @@ const MAX_COST: usize = 6;
 const MAX_SELECTS: usize = 2;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut changed = false;
-    b.rewrite_tree(
-        Label::BODY,
-        &mut |b, value| match Nest::of(b.code(), value) {
-            Some(nest) => {
-                nest.join(b);
-                changed = true;
-            }
-            None => b.place(value),
-        },
-    );
-    changed
+    let applies = b.func.has_constructs()
+        && b.all(Op::If)
+            .any(|value| Nest::of(b.code(), value).is_some());
+    if applies {
+        b.rewrite_each(
+            |op| op == Op::If,
+            |b, value| match Nest::of(b.code(), value) {
+                Some(nest) => nest.join(b),
+                None => b.place(value),
+            },
+        );
+    }
+    applies
 }
 
 struct Nest {

@@ -17,7 +17,8 @@ use crate::passes::Options;
 const MAX_SINKS: usize = 3;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    visit_arm(b, Label::BODY, options)
+    let has_scopes = b.func.has_constructs() && b.all(Op::Scope).next().is_some();
+    has_scopes && visit_arm(b, Label::BODY, options)
 }
 
 fn visit_arm(b: &mut Builder, arm: Label, options: &Options) -> bool {
@@ -27,7 +28,7 @@ fn visit_arm(b: &mut Builder, arm: Label, options: &Options) -> bool {
     }
     let mut changed = return_directly(b, arm);
     let is_loop_body = b.func.target(arm) == Some(arm);
-    b.rewrite(arm, |b, value| {
+    b.rewrite_where(arm, Op::is_construct, |b, value| {
         for index in 0..b.func.arms(value).len() {
             changed |= visit_arm(b, b.func.arms(value)[index], options);
         }
@@ -190,7 +191,7 @@ fn place_with_one_exit(b: &mut Builder, insts: &[Value], exit: Label) -> Option<
     }
     // Now all that used to reach the construct's end leaves the scope, so the two can be one.
     if b.func[construct].op == Op::If {
-        for arm in b.func[end].arms.clone() {
+        for arm in b.func.copy_arms(end) {
             let insts = std::mem::take(&mut b.func[arm].insts);
             b.build(arm, |b| {
                 if let Some(jump) = place_with_one_exit(b, &insts, exit) {

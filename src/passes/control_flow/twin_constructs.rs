@@ -2,18 +2,39 @@
 //! Two inlined calls with the same arguments leave such twins.
 
 use crate::analysis::{Fingerprint, contains_jump_out, is_repeatable};
-use crate::ir::{Builder, Effect, Function, Label, Value};
+use crate::ir::{Builder, Effect, Function, Label, Op, Place, Value};
 use crate::passes::Options;
+use rustc_hash::FxHashSet;
 
 /// How many earlier constructs each is compared with.
 const WINDOW: usize = 32;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut pass = Search::default();
-    if b.func.has_constructs() {
+    if b.func.has_constructs() && has_lookalikes(b) {
         pass.arm(b, Label::BODY);
     }
     pass.changed
+}
+
+/// Whether two constructs with results start alike.
+fn has_lookalikes(b: &Builder) -> bool {
+    let (func, mut seen) = (&*b.func, FxHashSet::default());
+    let constructs = [Op::If, Op::Loop, Op::Scope, Op::Switch]
+        .into_iter()
+        .flat_map(|op| b.all(op));
+    let mut with_results = constructs
+        .map(|value| &func[value])
+        .filter(|inst| !func[inst.label].phis.is_empty());
+    with_results.any(|inst| {
+        let Place { phis, arms, .. } = &func[inst.label];
+        !seen.insert((
+            inst.op,
+            &inst.args,
+            phis.len(),
+            func.executable(arms[0]).count(),
+        ))
+    })
 }
 
 #[derive(Default)]
@@ -27,28 +48,24 @@ impl Search {
     /// Returns the size of the arm, if it has no effects.
     fn arm(&mut self, b: &mut Builder, arm: Label) -> Option<usize> {
         let (in_scope, mut total) = (self.known.len(), Some(0));
-        b.rewrite(arm, |b, value| {
-            let size = match b.func[value].op.effect() {
-                Effect::Construct => self.construct(b, value),
-                effect => {
-                    b.place(value);
-                    match effect {
-                        Effect::Debug => Some(0),
-                        Effect::Terminator => Some(1),
-                        _ => is_repeatable(b.code(), &b.func[value]).then_some(1),
-                    }
-                }
-            };
+        b.rewrite_where(arm, Op::is_construct, |b, construct| {
+            let size = self.construct(b, construct);
             total = total.zip(size).map(|(total, size)| total + size);
         });
         self.known.truncate(in_scope);
-        total
+        let code = b.code();
+        let mut plain = code.func.executable(arm).map(|value| &code.func[value]);
+        plain.try_fold(total?, |size, inst| match inst.op.effect() {
+            Effect::Construct => Some(size),
+            Effect::Terminator => Some(size + 1),
+            _ => is_repeatable(code, inst).then_some(size + 1),
+        })
     }
 
     fn construct(&mut self, b: &mut Builder, construct: Value) -> Option<usize> {
         let exit = b.func[construct].label;
         let mut size = Some(1);
-        for arm in b.func[exit].arms.clone() {
+        for arm in b.func.copy_arms(exit) {
             size = self.arm(b, arm).zip(size).map(|(own, rest)| own + rest);
         }
         match size.and_then(|size| self.twin(b.func, construct, size)) {

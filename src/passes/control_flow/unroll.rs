@@ -1,7 +1,7 @@
 //! Unrolls loops with a known trip count.
 
 use crate::analysis::{Path, TripCount, extent, own_size, trip_count};
-use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value};
+use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
 use spirv::LoopControl;
@@ -33,25 +33,33 @@ fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
         !control.contains(LoopControl::DONT_UNROLL)
             && (aim == Aim::Shrink || control.contains(LoopControl::UNROLL))
     };
-    let mut loops = Vec::new();
-    b.func.walk(Label::BODY, &mut |value, inst| {
-        loops.extend((inst.op == Op::Loop && is_allowed(inst.args[0])).then_some(value))
-    });
-    let mut function_size = None;
+    if !b.func.has_constructs() {
+        return false;
+    }
+    let loops = Vec::from_iter(
+        b.all(Op::Loop)
+            .filter(|&construct| is_allowed(b.func[construct].args[0])),
+    );
+    let (mut function_size, mut known) = (None, ValueSet::default());
     let mut changed = false;
     // Inner loops first. One that holds an unrolled loop waits until that has been simplified.
     let mut unrolled = FxHashSet::default();
-    for &construct in loops.iter().rev() {
+    for construct in loops {
         let body = b.func.arms(construct)[0];
         let Some(count) = trip_count(b.code(), body, MAX_TRIPS) else {
             continue;
         };
         let mut waits = false;
-        b.func
-            .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
+        if !unrolled.is_empty() {
+            b.func
+                .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
+        }
         let size = extent(b.func, body).instructions;
         let copied = size * (count.trips + 1);
-        let estimate = Estimate::of(b.code(), body, &count);
+        if waits || copied > MAX_UNROLLED {
+            continue;
+        }
+        let estimate = Estimate::of(b.code(), body, &count, known);
         let pays = match aim {
             Aim::Shrink => {
                 estimate.per_trip * count.trips + estimate.last_trip
@@ -59,7 +67,8 @@ fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
             }
             Aim::FreeArrays => estimate.frees_array,
         };
-        if waits || copied > MAX_UNROLLED || !pays {
+        known = estimate.known;
+        if !pays {
             continue;
         }
         let function_size =
@@ -78,7 +87,7 @@ fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
 struct Estimate<'a> {
     code: Code<'a>,
     /// The values that are constants in every copy.
-    known: FxHashSet<Value>,
+    known: ValueSet,
     per_trip: usize,
     /// For the part before the exit, which runs once more.
     last_trip: usize,
@@ -86,7 +95,7 @@ struct Estimate<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    fn of(code: Code<'a>, body: Label, count: &TripCount) -> Self {
+    fn of(code: Code<'a>, body: Label, count: &TripCount, mut known: ValueSet) -> Self {
         let func = code.func;
         let steps = func[body]
             .phis
@@ -96,7 +105,8 @@ impl<'a> Estimate<'a> {
             .filter(|&(&phi, _)| code.globals.is_constant(func[phi].args[0]))
             .collect();
         loop {
-            let known = inductions.iter().map(|&(&phi, _)| phi).collect();
+            known.clear();
+            inductions.iter().for_each(|&(&phi, _)| known.insert(phi));
             let mut estimate = Self {
                 code,
                 known,
@@ -119,13 +129,14 @@ impl<'a> Estimate<'a> {
             if inductions.len() == before {
                 return estimate;
             }
+            known = estimate.known;
         }
     }
 
     fn is_known(&self, value: Value) -> bool {
-        value.as_literal().is_some()
+        self.known.contains(value)
+            || value.as_literal().is_some()
             || self.code.globals.is_constant(value)
-            || self.known.contains(&value)
     }
 
     fn arm(&mut self, arm: Label) -> usize {
@@ -162,7 +173,7 @@ impl<'a> Estimate<'a> {
         let path = Path::of(self.code, pointer);
         let gains = path.root.is_local()
             && self.code.func[path.root].op == Op::Variable
-            && path.indices.iter().any(|index| self.known.contains(index));
+            && path.indices.iter().any(|&index| self.known.contains(index));
         self.frees_array |= gains;
         gains && path.indices.iter().all(|&index| self.is_known(index))
     }

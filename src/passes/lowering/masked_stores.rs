@@ -4,31 +4,37 @@
 //! another invocation can see the memory, so there each lane gets a store of its own.
 
 use crate::analysis::lanes_in;
-use crate::ir::{Builder, Flags, Inst, Label, Op};
+use crate::ir::{Builder, Flags, Inst, Op};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut changed = false;
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let inst = &b.func[value];
-        if inst.op != Op::Store || inst.args[2] == Inst::WHOLE {
-            return b.place(value);
-        }
-        changed = true;
-        let (pointer, data, mask) = (inst.args[0], inst.args[1], inst.args[2].number());
-        if mask.count_ones() > 1 && b.info(pointer).class.is_private() {
-            let old = b.load(pointer);
-            let new = b.blend(old, data, mask);
-            b.store(pointer, new);
-            return;
-        }
-        for lane in lanes_in(mask) {
-            let index = b.globals.uint(lane);
-            let part = b.deref(pointer, index).expect("a mask is for a vector");
-            b.func[part].flags = b.inst(pointer).flags & (Flags::NON_UNIFORM | Flags::IN_BOUNDS);
-            let data = b.extract(data, lane);
-            b.store(part, data);
-        }
-    });
-    changed
+    let is_partial = |store: &Inst| store.args[2] != Inst::WHOLE;
+    if !b.all(Op::Store).any(|store| is_partial(&b.func[store])) {
+        return false;
+    }
+    b.rewrite_each(
+        |op| op == Op::Store,
+        |b, value| {
+            let inst = &b.func[value];
+            if !is_partial(inst) {
+                return b.place(value);
+            }
+            let (pointer, data, mask) = (inst.args[0], inst.args[1], inst.args[2].number());
+            if mask.count_ones() > 1 && b.info(pointer).class.is_private() {
+                let old = b.load(pointer);
+                let new = b.blend(old, data, mask);
+                b.store(pointer, new);
+                return;
+            }
+            for lane in lanes_in(mask) {
+                let index = b.globals.uint(lane);
+                let part = b.deref(pointer, index).expect("a mask is for a vector");
+                b.func[part].flags =
+                    b.inst(pointer).flags & (Flags::NON_UNIFORM | Flags::IN_BOUNDS);
+                let data = b.extract(data, lane);
+                b.store(part, data);
+            }
+        },
+    );
+    true
 }

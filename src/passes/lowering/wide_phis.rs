@@ -46,7 +46,7 @@ impl Lowering {
         if !op.is_construct() {
             return b.place(value);
         }
-        let arms = b.func[exit].arms.clone();
+        let arms = b.func.copy_arms(exit);
         arms.iter()
             .chain([&exit])
             .for_each(|&label| self.split_phis(b, label));

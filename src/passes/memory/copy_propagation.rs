@@ -33,21 +33,25 @@ struct Propagation {
 impl Propagation {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let in_scope = self.facts.len();
-        b.rewrite(arm, |b, value| {
-            let inst = &b.func[value];
-            match inst.op.effect() {
-                Effect::Load => return self.load(b, value),
-                Effect::Store => return self.store(b, value),
-                Effect::Construct => self.construct(b, value),
-                _ => self.apply_writes(b.code(), inst),
-            }
-            b.place(value);
-        });
+        b.rewrite_where(
+            arm,
+            |op| !op.effect().is_repeatable(),
+            |b, value| {
+                let inst = &b.func[value];
+                match inst.op.effect() {
+                    Effect::Load => return self.load(b, value),
+                    Effect::Store => return self.store(b, value),
+                    Effect::Construct => self.construct(b, value),
+                    _ => self.apply_writes(b.code(), inst),
+                }
+                b.place(value);
+            },
+        );
         self.facts.truncate(in_scope);
     }
 
     fn construct(&mut self, b: &mut Builder, construct: Value) {
-        let arms = b.func[b.func[construct].label].arms.clone();
+        let arms = b.func.copy_arms(b.func[construct].label);
         match (b.func[construct].op, &arms[..]) {
             (Op::If, &[then, otherwise]) => {
                 let (known, first) = (self.facts.len(), self.refuted.len());
@@ -63,8 +67,11 @@ impl Propagation {
             (Op::Loop, &[body]) => {
                 if self.recent().any(|index| self.facts[index].holds) {
                     let code = b.code();
-                    code.func
-                        .walk(body, &mut |_, inst| self.apply_writes(code, inst));
+                    code.func.walk(body, &mut |_, inst| {
+                        if !inst.op.effect().is_removable() {
+                            self.apply_writes(code, inst);
+                        }
+                    });
                 }
                 self.arm(b, body);
             }
@@ -102,7 +109,6 @@ impl Propagation {
         }
     }
 
-    #[inline]
     fn apply_writes(&mut self, code: Code, inst: &Inst) {
         match code.effect(inst) {
             effect @ (Effect::Store | Effect::Atomic) => {

@@ -7,29 +7,22 @@
 //!
 //! Two or three components would need a load each, so those stay one wide load.
 
-use crate::analysis::{count_uses, memory_flags};
+use crate::analysis::memory_flags;
 use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, Op, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let code = b.code();
-    let mut extracts = Vec::new();
-    code.func.walk(Label::BODY, &mut |value, inst| {
-        if inst.op == Op::CompositeExtract && is_narrowable(code, inst) {
-            extracts.push(value);
-        }
-    });
-    if extracts.is_empty() {
-        return false;
-    }
-    let uses = count_uses(code.func);
-    let pays = |read: Value| code.func[read].op != Op::Load || uses[code.func[read].args[0]] == 1;
-    let reads = extracts
-        .into_iter()
-        .map(|extract| (code.func[extract].args[0], extract));
-    let plan: FxHashMap<Value, Value> = reads
-        .filter(|&(read, _)| uses[read] == 1 && pays(read))
+    let is_used_once = |value| b.census.uses(code.func)[value] == 1;
+    let pays =
+        |read: Value| code.func[read].op != Op::Load || is_used_once(code.func[read].args[0]);
+    let extracts = b
+        .all(Op::CompositeExtract)
+        .filter(|&extract| is_narrowable(code, &code.func[extract]));
+    let plan: FxHashMap<Value, Value> = extracts
+        .map(|extract| (code.func[extract].args[0], extract))
+        .filter(|&(read, _)| is_used_once(read) && pays(read))
         .collect();
     if plan.is_empty() {
         return false;

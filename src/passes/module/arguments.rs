@@ -1,8 +1,8 @@
 //! Drops the arguments that a function does not use or always gets the same constant for, and a
 //! result that no caller uses or that is always the same constant.
 
-use crate::analysis::{CallSite, call_sites, count_uses};
-use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap};
+use crate::analysis::{CallSite, call_sites};
+use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap, count_uses};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
 

@@ -5,7 +5,7 @@
 
 use crate::analysis::{CallGraph, extent};
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::ir::{Builder, Cloner, Code, Effect, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -20,12 +20,19 @@ const SCOPE_WORDS: usize = 16;
 /// The start and end of a function, its first label and its type.
 const HEADER_WORDS: usize = 10;
 
+pub fn run(module: &mut Module, options: &Options) -> bool {
+    run_with(module, options, &mut |_| false)
+}
+
 /// `optimize` gets each function that will be copied more than once, before it is.
-pub fn run(
+pub fn run_with(
     module: &mut Module,
     options: &Options,
-    optimize: &mut dyn FnMut(&mut Module, usize) -> bool,
+    optimize: &mut dyn FnMut(&mut Builder) -> bool,
 ) -> bool {
+    if module.functions.len() < 2 {
+        return false;
+    }
     let mut summaries = vec![Summary::default(); module.functions.len()];
     let graph = CallGraph::of(module);
     let calls = &graph.callees;
@@ -44,7 +51,10 @@ pub fn run(
             .decoration(handle, Decoration::LinkageAttributes)
             .is_some();
         let callers = summaries[index].callers + usize::from(is_exported);
-        summaries[index] = Summary::of(module, index, callers, &summaries);
+        // One with several callers is summed up once it has been optimized.
+        if callers == 1 {
+            summaries[index] = Summary::of(module, index, callers, &summaries);
+        }
         if !module.functions[index].is_tree() || callers == 1 && summaries[index].is_inlinable {
             continue;
         }
@@ -52,7 +62,7 @@ pub fn run(
             changed |= inline_into(module, index, options.for_size, &summaries);
         }
         if callers > 1 {
-            changed |= optimize(module, index);
+            changed |= optimize(&mut module.builder(index));
             summaries[index] = Summary::of(module, index, callers, &summaries);
         }
     }
@@ -186,12 +196,14 @@ fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[
         size: extent(&func, Label::BODY).instructions,
         changed: false,
     };
+
     inliner.arm(
         &mut Builder::new(&mut module.globals, &mut func),
         Label::BODY,
         &mut Site::default(),
         0,
     );
+    func.declare_resolved();
     let changed = inliner.changed;
     module.functions[caller] = func;
     module.edit(caller, |_| changed)
@@ -220,7 +232,18 @@ impl Inliner<'_> {
         b.rewrite(arm, |b, value| self.visit(b, value, site, depth));
     }
 
+    #[inline]
     fn visit(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
+        match b.func[value].op.effect() {
+            Effect::Pure | Effect::Guarded | Effect::Load | Effect::Store if b.loc.is_none() => {
+                b.place(value)
+            }
+            _ => self.adapt(b, value, site, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn adapt(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
         if b.loc.is_some() && site.call.is_some() {
             let (own, call) = (b.loc, b.func[site.call].loc);
             b.loc = *site
@@ -266,6 +289,7 @@ impl Inliner<'_> {
         for (&param, position) in callee.params.iter().zip(1..) {
             let copy = cloner.copy_alone(b, param);
             b.replace(copy, b.func[call].args[position]);
+            cloner.map(param, b.func.resolve(copy));
         }
         for &variable in &callee.variables {
             let copy = cloner.copy_alone(b, variable);

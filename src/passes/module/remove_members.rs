@@ -8,7 +8,7 @@ use crate::passes::{Options, Preserve};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration};
 
-/// Finding the offsets takes quadratic time.
+/// Renumbering the members takes quadratic time.
 const MAX_MEMBERS: u32 = 512;
 
 /// For each block type, whether each member stays.
@@ -67,21 +67,30 @@ fn find_blocks(module: &Module) -> Blocks {
     for variable in module.variables() {
         let pointer = globals.code().info(variable);
         let (block, info) = (pointer.element, globals.info(pointer.element));
-        let offset = |member| {
-            globals.as_word(
-                *globals
-                    .member_decoration(block, Some(member), Decoration::Offset)?
-                    .first()?,
-            )
-        };
+        let mut offsets = vec![
+            None;
+            if info.kind == Kind::Struct {
+                info.len as usize
+            } else {
+                0
+            }
+        ];
+        for annotation in globals.annotations(globals[block].decorations) {
+            if let (Some(member), Some(&[offset])) = (
+                annotation.member(),
+                annotation.parameters(Decoration::Offset),
+            ) {
+                offsets[member as usize] = globals.as_word(offset);
+            }
+        }
         let is_block = [Decoration::Block, Decoration::BufferBlock]
             .into_iter()
             .any(|kind| globals.decoration(block, kind).is_some());
         if is_block
             && info.kind == Kind::Struct
             && (2..=MAX_MEMBERS).contains(&info.len)
-            && offset(0).is_some()
-            && (0..info.len).map(offset).is_sorted()
+            && offsets[0].is_some()
+            && offsets.is_sorted()
         {
             let stays = blocks
                 .entry(block)
@@ -96,7 +105,14 @@ fn find_blocks(module: &Module) -> Blocks {
             globals.info(global).class,
             Class::UNIFORM | Class::STORAGE_BUFFER | Class::PUSH_CONSTANT
         );
-        for operand in inst.args.iter().chain([&inst.ty]).filter(|_| !is_external) {
+        let is_struct = |&&operand: &&Value| globals.info(operand).kind == Kind::Struct;
+        for operand in inst
+            .args
+            .iter()
+            .chain([&inst.ty])
+            .filter(|_| !is_external)
+            .filter(is_struct)
+        {
             blocks.remove(operand);
         }
     }
@@ -107,11 +123,16 @@ fn find_blocks(module: &Module) -> Blocks {
 fn note_uses(code: Code, inst: &Inst, blocks: &mut Blocks) -> Option<usize> {
     let selects = matches!(inst.op, Op::AccessChain | Op::ArrayLength);
     if !selects {
+        let mut keep_whole = |ty: Type| {
+            if code.globals.info(ty).kind == Kind::Struct {
+                blocks.remove(&ty);
+            }
+        };
         for &arg in inst.args.iter().filter(|_| !inst.op.is_debug()) {
             let pointee = (code.info(arg).kind == Kind::Pointer).then(|| code.pointee(arg));
-            blocks.remove(&pointee.unwrap_or(arg));
+            keep_whole(pointee.unwrap_or(arg));
         }
-        blocks.remove(&inst.ty);
+        keep_whole(inst.ty);
         return None;
     }
     let stays = blocks.get_mut(&code.pointee(inst.args[0]))?;

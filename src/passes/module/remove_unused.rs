@@ -1,12 +1,14 @@
 //! Removes the functions and global variables that no entry point needs. Lowering then leaves
 //! out the types and constants that nothing uses.
 
-use crate::ir::{Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
+use crate::ir::{
+    Annotation, Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap,
+};
 use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    let is_used = find_used(module, options.preserve);
+    let is_used = find_used(module, options.preserve, |_| true);
     let Module {
         globals,
         kept,
@@ -36,6 +38,16 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
     changed
 }
 
+/// Removes only functions, which takes less looking.
+pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
+    let before = module.functions.len();
+    if before > 1 {
+        let is_used = find_used(module, options.preserve, Op::may_name_a_function);
+        module.retain_functions(|handle| is_used[handle]);
+    }
+    module.functions.len() < before
+}
+
 /// Whether a global has a meaning without any use.
 fn is_root(globals: &Globals, global: Value) -> bool {
     matches!(
@@ -58,7 +70,8 @@ fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
         || preserve.contains(Preserve::SPEC_CONSTANTS) && has(Decoration::SpecId)
 }
 
-fn find_used(module: &Module, preserve: Preserve) -> ValueMap<bool> {
+/// In functions, only the instructions whose opcode `counts` are looked at.
+fn find_used(module: &Module, preserve: Preserve, counts: impl Fn(Op) -> bool) -> ValueMap<bool> {
     let globals = &module.globals;
     let mut search = Search {
         is_used: ValueMap::with_len(globals.len()),
@@ -106,7 +119,9 @@ fn find_used(module: &Module, preserve: Preserve) -> ValueMap<bool> {
             .map(|index| &module.functions[index])
         {
             func.walk_with_phis(Label::BODY, &mut |_, inst| {
-                search.mark_operands(globals, inst)
+                if counts(inst.op) {
+                    search.mark_operands(globals, inst)
+                }
             });
         }
     }
@@ -126,14 +141,20 @@ impl Search {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_operands(&mut self, globals: &Globals, inst: &Inst) {
         if !inst.op.is_debug() {
-            let annotations = globals.annotations(inst.decorations).iter();
             inst.args.iter().for_each(|&arg| self.mark(arg));
-            annotations
-                .flat_map(|annotation| &annotation.args)
-                .for_each(|&arg| self.mark(arg));
+            if !inst.decorations.is_empty() {
+                self.mark_parameters(globals.annotations(inst.decorations));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn mark_parameters(&mut self, annotations: &[Annotation]) {
+        for annotation in annotations {
+            annotation.args.iter().for_each(|&arg| self.mark(arg));
         }
     }
 }

@@ -49,7 +49,7 @@ fn fold(module: &mut Module) {
     for global in globals.order.clone() {
         let mut inst = globals[global].clone();
         if let Some(info) = globals.describe_type(&inst) {
-            globals.set_data(global, Data::Type(info));
+            globals.set_info(global, info);
         } else if matches!(inst.op, Op::SpecConstantComposite | Op::SpecConstantOp) {
             share(&shared, &mut inst.args);
             if let Some(constant) = folded(globals, inst) {

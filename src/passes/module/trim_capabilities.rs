@@ -7,6 +7,7 @@ use crate::spv::Version;
 use Need::*;
 use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Capability, Capability::*, Dim};
+use std::cell::OnceCell;
 
 /// Something that a module may have.
 #[derive(Clone, Copy)]
@@ -107,18 +108,19 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if !module.globals.target.has(Shader) || module.globals.target.has(Linkage) {
         return false;
     }
-    let contents = Contents::of(module);
+    let contents = OnceCell::new();
     let before = (
         module.globals.target.capabilities.clone(),
         module.preamble.len(),
     );
     for (capabilities, needs) in CAPABILITIES {
         for &capability in *capabilities {
-            if module.globals.target.has(capability)
-                && !needs
-                    .iter()
-                    .any(|&need| contents.has(&module.globals, need))
-            {
+            let is_met = |&need: &Need| {
+                contents
+                    .get_or_init(|| Contents::of(module))
+                    .has(&module.globals, need)
+            };
+            if module.globals.target.has(capability) && !needs.iter().any(is_met) {
                 let target = &mut module.globals.target;
                 target.capabilities.retain(|&own| own != capability as u32);
                 implied_by(capability)
@@ -190,23 +192,19 @@ impl Contents {
 
     fn add(&mut self, globals: &Globals, inst: &Inst) {
         self.ops.insert(inst.op);
-        let parameters = globals
-            .annotations(inst.decorations)
-            .iter()
-            .flat_map(|annotation| &annotation.args);
+        self.list(inst.ty);
         // Debug information keeps no variable, and so none of its type.
-        let is_weak = |&operand: &Value| {
-            globals[operand].op == Op::Variable
-                && (inst.op.is_debug() || globals.debug_number(inst).is_some())
-        };
-        for operand in inst
-            .args
-            .iter()
-            .chain(parameters)
-            .chain([&inst.ty])
-            .filter(|operand| !is_weak(operand))
-        {
-            self.list(*operand);
+        let is_weak = inst.op.is_debug() || globals.debug_number(inst).is_some();
+        for &operand in &inst.args {
+            if !is_weak || globals[operand].op != Op::Variable {
+                self.list(operand);
+            }
+        }
+        for annotation in globals.annotations(inst.decorations) {
+            annotation
+                .args
+                .iter()
+                .for_each(|&parameter| self.list(parameter));
         }
     }
 

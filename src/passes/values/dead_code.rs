@@ -2,7 +2,7 @@
 //! to them, and whole constructs. Loops are assumed to end.
 
 use crate::analysis::Liveness;
-use crate::ir::{Builder, Inst, Label, Op, Value};
+use crate::ir::{Builder, Effect, Inst, Label, Op, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -27,24 +27,29 @@ impl Sweep {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let mut insts = std::mem::take(&mut b.func[arm].insts);
         let before = insts.len();
-        insts.retain(|&value| match b.func[value].op {
-            Op::Jump => {
-                self.drop_dead_operands(b, value);
-                true
-            }
-            op if op.is_debug() => self.update_record(b, value),
-            op if op.is_construct() && self.liveness.is_live(value) => {
-                self.construct(b, b.func[value].label);
-                true
-            }
+        insts.retain(|&value| match b.func[value].op.effect() {
+            Effect::Construct | Effect::Terminator | Effect::Debug => self.sweep_inside(b, value),
             _ => self.liveness.is_live(value),
         });
         self.changed |= insts.len() < before;
         b.func[arm].insts = insts;
     }
 
+    /// Returns whether the instruction itself stays.
+    #[inline(never)]
+    fn sweep_inside(&mut self, b: &mut Builder, value: Value) -> bool {
+        match b.func[value].op {
+            Op::Jump => self.drop_dead_operands(b, value),
+            op if op.is_debug() => return self.update_record(b, value),
+            _ if !self.liveness.is_live(value) => return false,
+            op if op.is_construct() => self.construct(b, b.func[value].label),
+            _ => {}
+        }
+        true
+    }
+
     fn construct(&mut self, b: &mut Builder, exit: Label) {
-        let arms = b.func[exit].arms.clone();
+        let arms = b.func.copy_arms(exit);
         arms.iter().for_each(|&arm| self.arm(b, arm));
         for label in arms.into_iter().chain([exit]) {
             let phis = &mut b.func[label].phis;

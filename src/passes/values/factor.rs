@@ -6,7 +6,7 @@
 //! c ? (d ? a : b) : b                   →   c && d ? a : b
 //! ```
 
-use crate::analysis::{count_uses, memory_flags, rejoining_jumps, speculation_cost};
+use crate::analysis::{memory_flags, rejoining_jumps, speculation_cost};
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value, ValueMap};
 use crate::passes::Options;
 
@@ -14,24 +14,57 @@ use crate::passes::Options;
 const WINDOW: usize = 32;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
+    if !has_candidates(b) {
+        return false;
+    }
     let mut pass = Factoring {
-        uses: count_uses(b.func),
+        uses: b.census.uses(b.func).clone(),
         changed: false,
     };
-    b.rewrite_tree(Label::BODY, &mut |b, value| match b.func[value].op {
-        Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
-            pass.changed |= pass.join_selects(b, value) || pass.factor_select(b, value);
-            b.place(value);
-        }
-        Op::If => {
-            b.place(value);
-            if let Some(jumps) = rejoining_jumps(b.func, value) {
-                pass.changed |= pass.factor_phis(b, value, jumps) | factor_stores(b, value, jumps);
+    b.rewrite_each(
+        |op| matches!(op, Op::Select | Op::If),
+        |b, value| match b.func[value].op {
+            Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
+                pass.changed |= pass.join_selects(b, value) || pass.factor_select(b, value);
+                b.place(value);
             }
-        }
-        _ => b.place(value),
-    });
+            Op::If => {
+                b.place(value);
+                if let Some(jumps) = rejoining_jumps(b.func, value) {
+                    pass.changed |=
+                        pass.factor_phis(b, value, jumps) | factor_stores(b, value, jumps);
+                }
+            }
+            _ => b.place(value),
+        },
+    );
     pass.changed
+}
+
+/// Whether some choice has two sides that are alike, or a select for a side.
+fn has_candidates(b: &Builder) -> bool {
+    let code = b.code();
+    let differ_once =
+        |(&then, &otherwise): (&Value, &Value)| difference(code, then, otherwise).is_some();
+    let ends_in_store = |&arm: &Label| {
+        let last = code.func.executable(arm).rev().nth(1);
+        last.is_some_and(|last| code.func[last].op == Op::Store)
+    };
+    b.all(Op::Select)
+        .chain(b.all(Op::If))
+        .any(|choice| match &code.func[choice].args[..] {
+            [_, then, otherwise] => {
+                [then, otherwise]
+                    .iter()
+                    .any(|&&side| code.inst(side).op == Op::Select)
+                    || differ_once((then, otherwise))
+            }
+            _ => rejoining_jumps(code.func, choice).is_some_and(|jumps| {
+                let [then, otherwise] = jumps.map(|jump| &code.func[jump].args);
+                then.iter().zip(otherwise).any(differ_once)
+                    || code.func.arms(choice).iter().all(ends_in_store)
+            }),
+        })
 }
 
 struct Factoring {

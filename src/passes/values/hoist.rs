@@ -9,7 +9,7 @@
 
 use super::numbering::Numbering;
 use crate::analysis::{is_movable, speculation_cost};
-use crate::ir::{Builder, Code, Effect, Label, LabelMap, Op, Value, ValueMap};
+use crate::ir::{Builder, Code, Effect, Function, Inst, Label, LabelMap, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -24,17 +24,18 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         return false;
     }
     let mut hoister = Hoister {
-        numbering: Numbering::new(b.func.value_count()),
         sites: ValueMap::with_len(b.func.value_count()),
-        arms: LabelMap::default(),
+        arms: LabelMap::of(b.func),
         hoisted: FxHashMap::default(),
         time: 0,
         for_size: options.for_size,
         changed: false,
     };
-    hoister.arm(b, Label::BODY, Value::NONE, 1);
+    let mut numbering = Numbering::new(b.func.value_count());
+    hoister.arm(b, &mut numbering, Label::BODY, Value::NONE);
     if hoister.changed {
         b.rewrite_tree(Label::BODY, &mut |b, value| hoister.place(b, value));
+        b.func.declare_resolved();
     }
     hoister.changed
 }
@@ -66,7 +67,6 @@ struct Hoisted {
 }
 
 struct Hoister {
-    numbering: Numbering,
     sites: ValueMap<Site>,
     arms: LabelMap<Arm>,
     /// By the construct that they move in front of.
@@ -78,7 +78,14 @@ struct Hoister {
 
 impl Hoister {
     /// Returns the least depth that control can leave the arm for.
-    fn arm(&mut self, b: &mut Builder, arm: Label, construct: Value, depth: u32) -> u32 {
+    fn arm(
+        &mut self,
+        b: &mut Builder,
+        numbering: &mut Numbering,
+        arm: Label,
+        construct: Value,
+    ) -> u32 {
+        let depth = self.arms[arm].depth.max(1);
         self.arms[arm] = Arm {
             construct,
             is_open: true,
@@ -86,10 +93,10 @@ impl Hoister {
             depth,
             exits: None,
         };
-        let mut reach = depth;
-        for index in 0..b.func[arm].insts.len() {
-            let value = b.func[arm].insts[index];
-            self.time += u32::from(!b.func[value].op.is_debug());
+        let (mut reach, insts) = (depth, std::mem::take(&mut b.func[arm].insts));
+        for &value in &insts {
+            let Inst { op, label, .. } = b.func[value];
+            self.time += u32::from(!op.is_debug());
             let time = self.time;
             self.sites[value] = Site {
                 arm,
@@ -97,53 +104,58 @@ impl Hoister {
                 before: Value::NONE,
             };
             b.func.resolve_args(value);
-            let target = self.visit(b, value, depth);
+            let target = match op.effect() {
+                Effect::Construct => self.construct(b, numbering, value, depth + 1),
+                Effect::Terminator if op == Op::Jump => self.arms[label].depth,
+                Effect::Terminator | Effect::Unknown => 0,
+                _ => {
+                    self.number(b, numbering, value);
+                    continue;
+                }
+            };
             if target <= depth {
                 let exits = &mut self.arms[arm].exits;
                 *exits = Some((exits.map_or(time, |(first, _)| first), time));
                 reach = reach.min(target);
             }
         }
-        self.arms[arm].is_open = false;
+        (b.func[arm].insts, self.arms[arm].is_open) = (insts, false);
         reach
     }
 
-    /// Returns the least depth that the instruction can jump to.
-    fn visit(&mut self, b: &mut Builder, value: Value, depth: u32) -> u32 {
-        let (op, label) = (b.func[value].op, b.func[value].label);
-        match op.effect() {
-            Effect::Construct => {
-                let arms = b.func[label].arms.clone();
-                for &label in arms.iter().chain([&label]) {
-                    self.arms[label].depth = depth + 1;
-                }
-                arms.into_iter().fold(u32::MAX, |reach, arm| {
-                    reach.min(self.arm(b, arm, value, depth + 1))
-                })
-            }
-            Effect::Terminator if op == Op::Jump => self.arms[label].depth,
-            Effect::Terminator | Effect::Unknown => 0,
-            _ => {
-                if is_movable(b.code(), &b.func[value]) {
-                    self.number(b, value);
-                }
-                u32::MAX
-            }
+    /// Returns the least depth that control can leave its arms for.
+    fn construct(
+        &mut self,
+        b: &mut Builder,
+        numbering: &mut Numbering,
+        construct: Value,
+        depth: u32,
+    ) -> u32 {
+        let exit = b.func[construct].label;
+        let arms = b.func.copy_arms(exit);
+        for &label in arms.iter().chain([&exit]) {
+            self.arms[label].depth = depth;
+        }
+        let reaches = arms
+            .iter()
+            .map(|&arm| self.arm(b, numbering, arm, construct));
+        reaches.fold(u32::MAX, u32::min)
+    }
+
+    #[inline]
+    fn number(&mut self, b: &mut Builder, numbering: &mut Numbering, value: Value) {
+        let globals = &*b.globals;
+        let is_fit =
+            |func: &Function, twin| self.bring_into_scope(Code { globals, func }, twin, value);
+        if is_movable(b.code(), &b.func[value])
+            && let Some(twin) = numbering.find_or_add(b.func, value, is_fit)
+        {
+            b.func.replace(value, twin);
+            self.changed = true;
         }
     }
 
-    fn number(&mut self, b: &mut Builder, value: Value) {
-        let twin = self.numbering.find(b.func, &b.func[value]);
-        match twin.filter(|&twin| self.bring_into_scope(b.code(), twin, value)) {
-            Some(twin) => {
-                Numbering::merge_flags(b.func, twin, value);
-                b.func.replace(value, twin);
-                self.changed = true;
-            }
-            None => self.numbering.add(b.func, value),
-        }
-    }
-
+    #[inline(never)]
     fn bring_into_scope(&mut self, code: Code, twin: Value, value: Value) -> bool {
         let mut construct = twin;
         while !self.arms[self.sites[construct].arm].is_open {

@@ -3,8 +3,8 @@
 //! An instruction moves only if operands of at least its size then die before the loop, so that
 //! the loop needs no more registers. Past the first exit it must also be safe and cheap.
 
-use crate::analysis::{count_uses, is_movable, speculation_cost};
-use crate::ir::{Builder, Code, Effect, Label, Op, Value, ValueMap};
+use crate::analysis::{is_movable, speculation_cost};
+use crate::ir::{Builder, Census, Code, Effect, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -18,37 +18,36 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     let code = b.code();
     let mut search = Search {
         code,
-        uses: None,
-        homes: ValueMap::default(),
+        census: &b.census,
+        homes: ValueMap::with_len(code.func.value_count()),
     };
-    let mut plan = Vec::new();
-    code.func.walk(Label::BODY, &mut |value, inst| {
-        if inst.op == Op::Loop {
-            plan.extend(
-                Some((value, search.invariants(value))).filter(|(_, found)| !found.is_empty()),
-            );
-        }
-    });
+    let loops = Vec::from_iter(b.all(Op::Loop)).into_iter().rev();
+    let plan: FxHashMap<_, _> = loops
+        .map(|construct| (construct, search.invariants(construct)))
+        .filter(|(_, invariants)| !invariants.is_empty())
+        .collect();
     if plan.is_empty() {
         return false;
     }
-    let plan: FxHashMap<_, _> = plan.into_iter().collect();
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        if let Some(invariants) = plan.get(&value) {
-            let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
-            b.func[body]
-                .insts
-                .retain(|value| moving.next_if_eq(&value).is_none());
-            b.place_all(invariants);
-        }
-        b.place(value);
-    });
+    b.rewrite_each(
+        |op| op == Op::Loop,
+        |b, value| {
+            if let Some(invariants) = plan.get(&value) {
+                let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
+                b.func[body]
+                    .insts
+                    .retain(|value| moving.next_if_eq(&value).is_none());
+                b.place_all(invariants);
+            }
+            b.place(value);
+        },
+    );
     true
 }
 
 struct Search<'a> {
     code: Code<'a>,
-    uses: Option<ValueMap<u32>>,
+    census: &'a Census,
     /// For each value that stays directly in a loop's body, that loop.
     homes: ValueMap<Value>,
 }
@@ -88,7 +87,7 @@ impl Search<'_> {
         invariants
     }
 
-    fn frees_registers(&mut self, value: Value) -> bool {
+    fn frees_registers(&self, value: Value) -> bool {
         let code = self.code;
         let mut operands = code.func[value]
             .args
@@ -98,7 +97,7 @@ impl Search<'_> {
         if operands.peek().is_none() || !code.info(value).has_lanes() {
             return false;
         }
-        let uses = self.uses.get_or_insert_with(|| count_uses(code.func));
+        let uses = self.census.uses(code.func);
         let freed: u32 = operands
             .filter(|&&arg| uses[arg] == 1)
             .map(|&arg| code.info(arg).len)

@@ -24,7 +24,7 @@ impl Numbering {
     pub fn new(values: usize) -> Self {
         Self {
             buckets: vec![0; (values / 2 + 16).next_power_of_two()],
-            entries: Vec::with_capacity(values / 4),
+            entries: Vec::with_capacity(values / 2),
         }
     }
 
@@ -44,14 +44,19 @@ impl Numbering {
         self.find_hashed(func, inst, hash(inst))
     }
 
-    pub fn add(&mut self, func: &Function, value: Value) {
-        self.add_hashed(value, hash(&func[value]));
-    }
-
-    /// An earlier instruction that is fit to replace `value`. If there is none, that is remembered.
-    pub fn find_or_add(&mut self, func: &mut Function, value: Value) -> Option<Value> {
+    /// An earlier instruction that has the same result as `value` and that `is_fit` to replace it.
+    /// If there is none, `value` is remembered.
+    #[inline]
+    pub fn find_or_add(
+        &mut self,
+        func: &mut Function,
+        value: Value,
+        is_fit: impl FnOnce(&Function, Value) -> bool,
+    ) -> Option<Value> {
         let hash = hash(&func[value]);
-        let twin = self.find_hashed(func, &func[value], hash);
+        let twin = self
+            .find_hashed(func, &func[value], hash)
+            .filter(|&twin| is_fit(func, twin));
         match twin {
             Some(twin) => Self::merge_flags(func, twin, value),
             None => self.add_hashed(value, hash),
@@ -60,13 +65,13 @@ impl Numbering {
     }
 
     /// Makes an instruction fit to replace its twin.
-    pub fn merge_flags(func: &mut Function, survivor: Value, twin: Value) {
+    fn merge_flags(func: &mut Function, survivor: Value, twin: Value) {
         let flags = func[twin].flags;
         let survivor = &mut func[survivor].flags;
         *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_hashed(&self, func: &Function, inst: &Inst, hash: u32) -> Option<Value> {
         let mut link = self.buckets[hash as usize & (self.buckets.len() - 1)];
         loop {
@@ -90,6 +95,8 @@ impl Numbering {
     }
 }
 
+/// The order of two operands does not count, so that commuted twins meet.
+#[inline]
 fn hash(inst: &Inst) -> u32 {
     let mut hasher = FxHasher::default();
     (inst.op, inst.ty).hash(&mut hasher);
@@ -100,6 +107,7 @@ fn hash(inst: &Inst) -> u32 {
     hasher.finish() as u32
 }
 
+#[inline(never)]
 fn are_twins(a: &Inst, b: &Inst) -> bool {
     (a.op, a.ty, a.decorations, a.flags - MERGED) == (b.op, b.ty, b.decorations, b.flags - MERGED)
         && (a.args == b.args || a.op.is_commutative() && a.args.iter().eq(b.args.iter().rev()))

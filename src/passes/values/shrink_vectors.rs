@@ -9,7 +9,7 @@
 //!
 //! Otherwise the inputs of unread lanes become undefined, which lets them die.
 
-use crate::analysis::{Lane, all_lanes, components_read, count_uses, lanes_in, mask_of};
+use crate::analysis::{Lane, all_lanes, components_read, lanes_in, mask_of};
 use crate::ir::{Args, Builder, Code, Inst, Kind, Label, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,7 +30,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     let dropped = vectors.iter().fold(false, |changed, &vector| {
         drop_unread_inputs(b, vector, &read) | changed
     });
-    dropped || narrow_webs(b, &vectors, &read)
+    dropped || narrow_webs(b, vectors, &read)
 }
 
 /// An undefined value costs a declaration, so only an input that nothing else reads is dropped.
@@ -76,7 +76,7 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
 struct Web {
     read: u32,
     /// The vectors that come in from outside, once for each use.
-    inputs: Vec<Value>,
+    inputs: Args,
     /// Each member that is used outside, with its user.
     outputs: Vec<(Value, Value)>,
     is_pinned: bool,
@@ -92,8 +92,9 @@ struct Narrowing {
 struct Members(ValueMap<Value>);
 
 impl Members {
+    #[inline]
     fn web_of(&mut self, value: Value) -> Option<Value> {
-        let mut root = self.0[value].some().filter(|_| value.is_local())?;
+        let mut root = value.is_local().then(|| self.0[value])?.some()?;
         while self.0[root] != root {
             self.0[root] = self.0[self.0[root]];
             root = self.0[root];
@@ -102,71 +103,77 @@ impl Members {
     }
 }
 
-/// Calls `visit` with each user and each of its operands. A jump's operands are used by the phis.
-fn each_use(code: Code, mut visit: impl FnMut(Value, Value)) {
-    code.func
-        .walk_with_phis(Label::BODY, &mut |value, inst| match inst.op {
-            Op::Jump => code.func[inst.label]
-                .phis
-                .iter()
-                .zip(&inst.args)
-                .for_each(|(&phi, &arg)| visit(phi, arg)),
-            op if op.is_debug() => {}
-            _ => inst.args.iter().for_each(|&arg| visit(value, arg)),
-        });
+/// Calls `visit` with each operand of an instruction and its user. A jump's go to the phis.
+#[inline]
+fn uses_by(code: Code, value: Value, mut visit: impl FnMut(Value, Value)) {
+    let inst = &code.func[value];
+    match inst.op {
+        Op::Jump => (code.func[inst.label].phis.iter().zip(&inst.args))
+            .for_each(|(&phi, &arg)| visit(phi, arg)),
+        op if op.is_debug() => {}
+        _ => inst.args.iter().for_each(|&arg| visit(value, arg)),
+    }
 }
 
-fn narrow_webs(b: &mut Builder, vectors: &[Value], read: &ValueMap<u32>) -> bool {
+/// The webs by their roots, without their outputs.
+fn find_webs(
+    b: &Builder,
+    vectors: &[Value],
+    read: &ValueMap<u32>,
+) -> (Members, FxHashMap<Value, Web>) {
     let code = b.code();
     let mut members = Members(ValueMap::with_len(code.func.value_count()));
-    let is_member =
-        |&vector: &Value| code.func[vector].op == Op::Phi || code.is_lanewise(&code.func[vector]);
-    let vectors: Vec<Value> = vectors.iter().copied().filter(is_member).collect();
-    if vectors.is_empty() {
-        return false;
-    }
     vectors
         .iter()
         .for_each(|&vector| members.0[vector] = vector);
-    let mut border = Vec::new();
-    each_use(code, |user, arg| {
-        match (members.web_of(user), members.web_of(arg)) {
-            (Some(a), Some(b)) => members.0[a] = b,
-            (None, None) => {}
-            _ => border.push((user, arg)),
-        }
-    });
-    let mut webs: FxHashMap<Value, Web> = FxHashMap::default();
-    for &vector in &vectors {
-        let web = webs
-            .entry(members.web_of(vector).expect("it is a member"))
-            .or_default();
+    let mut inputs = Vec::new();
+    for user in vectors.iter().copied().chain(b.all(Op::Jump)) {
+        uses_by(code, user, |user, arg| {
+            match (members.web_of(user), members.web_of(arg)) {
+                (Some(a), Some(b)) => members.0[a] = b,
+                (Some(_), None) if code.info(arg).kind == Kind::Vector => inputs.push((user, arg)),
+                _ => {}
+            }
+        });
+    }
+    let mut webs = FxHashMap::with_capacity_and_hasher(vectors.len() / 2, Default::default());
+    let mut root = |member| members.web_of(member).expect("it is a member");
+    for &vector in vectors {
+        let web: &mut Web = webs.entry(root(vector)).or_default();
         web.read |= read[vector] & all_lanes(code.info(vector).len);
         web.is_pinned |= !code.func[vector].decorations.is_empty();
     }
-    for (user, arg) in border {
-        match (members.web_of(user), members.web_of(arg)) {
-            (Some(web), _) if code.info(arg).kind == Kind::Vector => {
-                let web = webs.entry(web).or_default();
-                web.inputs.push(arg);
-                web.is_pinned |= !code.info(arg).is_plain_data();
-            }
-            (_, Some(web)) => webs.entry(web).or_default().outputs.push((arg, user)),
-            _ => {}
-        }
+    for (user, input) in inputs {
+        let web = webs.entry(root(user)).or_default();
+        web.inputs.push(input);
+        web.is_pinned |= !code.info(input).is_plain_data();
     }
-    let mut uses = None;
-    let plan: FxHashMap<Value, Narrowing> = (webs.into_iter())
-        .filter_map(|(root, web)| {
-            let narrowing = web.narrowing(code, code.info(root).len)?;
-            (web.added_instructions(
-                code,
-                &narrowing,
-                uses.get_or_insert_with(|| count_uses(code.func)),
-            ) < 0)
-                .then_some((root, narrowing))
-        })
+    (members, webs)
+}
+
+fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32>) -> bool {
+    let code = b.code();
+    vectors
+        .retain(|&vector| code.func[vector].op == Op::Phi || code.is_lanewise(&code.func[vector]));
+    let (mut members, mut webs) = find_webs(b, &vectors, read);
+    let mut plan: FxHashMap<Value, Narrowing> = (webs.iter())
+        .filter_map(|(&root, web)| Some((root, web.narrowing(code, code.info(root).len)?)))
         .collect();
+    if plan.is_empty() {
+        return false;
+    }
+    code.func.walk_with_phis(Label::BODY, &mut |value, _| {
+        uses_by(code, value, |user, arg| {
+            if let Some(web) = members.web_of(arg)
+                && members.web_of(user).is_none()
+            {
+                webs.entry(web).or_default().outputs.push((arg, user));
+            }
+        })
+    });
+    plan.retain(|root, narrowing| {
+        webs[root].added_instructions(code, narrowing, b.census.uses(code.func)) < 0
+    });
     if plan.is_empty() {
         return false;
     }
@@ -279,7 +286,7 @@ impl Narrower<'_> {
             }
         }
         if op.is_construct() {
-            let arms = b.func[label].arms.clone();
+            let arms = b.func.copy_arms(label);
             for phi in arms
                 .iter()
                 .flat_map(|&arm| b.func[arm].phis.clone())

@@ -8,8 +8,10 @@
 //!
 //! Only a sum of two products becomes a dot product, since a longer one would change its order.
 
-use crate::analysis::{Lane, count_uses};
-use crate::ir::{Args, Builder, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap};
+use crate::analysis::Lane;
+use crate::ir::{
+    Args, Builder, Census, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap,
+};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -19,9 +21,12 @@ const MAX_LANES: usize = 4;
 const MAX_DEPTH: usize = 8;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
+    if !has_candidates(b) {
+        return false;
+    }
     let mut planner = Planner {
         code: b.code(),
-        uses: None,
+        census: &b.census,
         homes: ValueMap::with_len(b.func.value_count()),
         constant_cost: options.for_size.into(),
         plans: FxHashMap::default(),
@@ -39,6 +44,20 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         b.place(value);
     });
     true
+}
+
+/// Whether something gathers or reduces two scalars that come from the same operation.
+fn has_candidates(b: &Builder) -> bool {
+    let op = |value| b.inst(value).op;
+    let are_parallel = |pair: &[Value]| op(pair[0]) == op(pair[1]) && op(pair[0]).is_lanewise();
+    let args = |value: Value| &b.func[value].args;
+    b.all(Op::CompositeConstruct)
+        .any(|value| args(value).windows(2).any(are_parallel))
+        || b.all(Op::FAdd)
+            .any(|value| args(value).iter().all(|&term| op(term) == Op::FMul))
+        || b.all(Op::LogicalAnd)
+            .chain(b.all(Op::LogicalOr))
+            .any(|value| are_parallel(args(value)))
 }
 
 /// What an instruction becomes.
@@ -91,7 +110,7 @@ impl Pack {
 
 struct Planner<'a> {
     code: Code<'a>,
-    uses: Option<ValueMap<u32>>,
+    census: &'a Census,
     /// The arm of each instruction that is still free to join a vector.
     homes: ValueMap<Option<Label>>,
     /// A constant vector is no instruction, but is as large as one.
@@ -107,7 +126,15 @@ impl Planner<'_> {
             .insts
             .iter()
             .for_each(|&value| self.homes[value] = Some(arm));
-        for &value in func[arm].insts.iter().rev() {
+        let is_of_interest = |&&value: &&Value| {
+            let op = func[value].op;
+            op.is_construct()
+                | matches!(
+                    op,
+                    Op::CompositeConstruct | Op::LogicalAnd | Op::LogicalOr | Op::FAdd
+                )
+        };
+        for &value in func[arm].insts.iter().rev().filter(is_of_interest) {
             let plan = match func[value].op {
                 _ if self.homes[value].is_none() => None,
                 Op::CompositeConstruct => self.construction(value, arm),
@@ -131,12 +158,12 @@ impl Planner<'_> {
         }
     }
 
-    fn has_one_use(&mut self, value: Value) -> bool {
-        value.is_local() && self.uses.get_or_insert_with(|| count_uses(self.code.func))[value] == 1
+    fn has_one_use(&self, value: Value) -> bool {
+        value.is_local() && self.census.uses(self.code.func)[value] == 1
     }
 
     /// Whether an instruction with this opcode goes once its user has been rewritten.
-    fn dies(&mut self, value: Value, op: Op, arm: Label) -> bool {
+    fn dies(&self, value: Value, op: Op, arm: Label) -> bool {
         let inst = self.code.inst(value);
         inst.op == op
             && inst.decorations.is_empty()
@@ -145,7 +172,7 @@ impl Planner<'_> {
             && self.has_one_use(value)
     }
 
-    fn construction(&mut self, value: Value, arm: Label) -> Option<Plan> {
+    fn construction(&self, value: Value, arm: Label) -> Option<Plan> {
         let (code, parts) = (self.code, &self.code.func[value].args);
         if code.info(value).kind != Kind::Vector || parts.len() > MAX_LANES {
             return None;
@@ -220,7 +247,7 @@ impl Planner<'_> {
     }
 
     /// One operation for lanes that each have the same.
-    fn operation(&mut self, lanes: &[Value], arm: Label, depth: usize) -> Option<Pack> {
+    fn operation(&self, lanes: &[Value], arm: Label, depth: usize) -> Option<Pack> {
         let (code, model) = (self.code, self.code.inst(lanes[0]));
         let is_number = |&value: &Value| {
             let info = code.info(value);
@@ -258,7 +285,7 @@ impl Planner<'_> {
         })
     }
 
-    fn best(&mut self, lanes: &[Value], arm: Label, depth: usize) -> Pack {
+    fn best(&self, lanes: &[Value], arm: Label, depth: usize) -> Pack {
         let saving = self.saved_by_gathering(lanes);
         let gathered = || Pack {
             lanes: Args::from_slice(lanes),
@@ -270,7 +297,7 @@ impl Planner<'_> {
             .unwrap_or_else(gathered)
     }
 
-    fn saved_by_gathering(&mut self, lanes: &[Value]) -> isize {
+    fn saved_by_gathering(&self, lanes: &[Value]) -> isize {
         let code = self.code;
         if lanes.iter().all(|&lane| code.globals.is_constant(lane)) {
             return -self.constant_cost;

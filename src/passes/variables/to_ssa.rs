@@ -37,7 +37,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         survey,
         current: vec![Value::NONE; count],
         declarations: Vec::new(),
-        phis: LabelMap::default(),
+        phis: LabelMap::of(b.func),
         seen_in: vec![Label::BODY; count],
     };
     promoter.arm(b, Label::BODY);
@@ -88,6 +88,7 @@ impl Survey {
     fn of(code: Code) -> Self {
         let mut survey = Self {
             slots: ValueMap::with_len(code.func.value_count()),
+            spans: LabelMap::of(code.func),
             ..Self::default()
         };
         for &pointer in &code.func.variables {
@@ -235,7 +236,8 @@ impl Promoter {
     }
 
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        b.rewrite(arm, |b, value| {
+        let is_wanted = |op: Op| op == Op::AccessChain || !op.effect().is_repeatable();
+        b.rewrite_where(arm, is_wanted, |b, value| {
             let inst = &b.func[value];
             let subject = match inst.op {
                 Op::Load | Op::Store | Op::AccessChain => self.promoted(inst.args[0]),
@@ -354,7 +356,7 @@ impl Promoter {
         outliving
             .into_iter()
             .for_each(|slot| self.add_phi(b, exit, slot, Args::new()));
-        let arms = b.func[exit].arms.clone();
+        let arms = b.func.copy_arms(exit);
         for (index, &arm) in arms.iter().enumerate() {
             let source = if op == Op::Loop {
                 arm

@@ -15,6 +15,7 @@ const MAX_DEPTH: usize = 4;
 pub fn run(b: &mut Builder) -> bool {
     let mut pass = Knowledge {
         facts: ValueMap::with_len(b.func.value_count()),
+        matters: ValueMap::with_len(b.func.value_count()),
         ..Knowledge::default()
     };
     pass.arm(b, Label::BODY);
@@ -45,29 +46,45 @@ struct Knowledge {
     learned: Vec<Value>,
     /// Each phi after an if, with the jumps that feed it and its position in them.
     phis: Vec<(Value, [Value; 2], usize)>,
+    /// The values that a fact may be about, or that may follow from one.
+    matters: ValueMap<bool>,
     changed: bool,
 }
 
 impl Knowledge {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let known = self.learned.len();
-        for index in 0..b.func[arm].insts.len() {
-            let value = b.func[arm].insts[index];
-            self.substitute(b, value);
-            if b.func[value].op == Op::If {
-                self.branch(b, value);
-                continue;
+        let insts = std::mem::take(&mut b.func[arm].insts);
+        for &value in &insts {
+            let (inst, op) = (&b.func[value], b.func[value].op);
+            if inst
+                .args
+                .iter()
+                .any(|&arg| arg.is_local() && self.matters[arg])
+            {
+                self.substitute(b, value);
             }
-            for arm in b.func.arms(value).to_vec() {
-                b.func[arm]
-                    .phis
-                    .clone()
-                    .into_iter()
-                    .for_each(|phi| self.substitute(b, phi));
-                self.arm(b, arm);
+            match op {
+                Op::If => self.branch(b, value),
+                Op::LogicalNot | Op::LogicalAnd | Op::LogicalOr | Op::Select => {
+                    self.matters[value] = true
+                }
+                _ if op.is_construct() => self.other_construct(b, value),
+                _ => {}
             }
         }
+        b.func[arm].insts = insts;
         self.forget_since(known);
+    }
+
+    fn other_construct(&mut self, b: &mut Builder, construct: Value) {
+        for index in 0..b.func.arms(construct).len() {
+            let arm = b.func.arms(construct)[index];
+            for index in 0..b.func[arm].phis.len() {
+                self.substitute(b, b.func[arm].phis[index]);
+            }
+            self.arm(b, arm);
+        }
     }
 
     fn forget_since(&mut self, known: usize) {
@@ -89,7 +106,7 @@ impl Knowledge {
             [true, true] if condition.is_local() => {
                 for (position, &phi) in b.func[exit].phis.iter().enumerate() {
                     if b.info(phi).is_plain_data() {
-                        self.facts[phi].condition = condition;
+                        (self.facts[phi].condition, self.matters[phi]) = (condition, true);
                         self.phis
                             .push((phi, arms.map(|arm| b.func.terminator(arm)), position));
                     }
@@ -102,7 +119,7 @@ impl Knowledge {
 
     fn learn(&mut self, value: Value, equals: Value) {
         if value.is_local() && self.facts[value].equals.is_none() {
-            self.facts[value].equals = equals;
+            (self.facts[value].equals, self.matters[value]) = (equals, true);
             self.learned.push(value);
         }
     }
@@ -140,7 +157,6 @@ impl Knowledge {
         b.globals.bits(equals).map(|bits| bits != 0)
     }
 
-    #[inline]
     fn substitute(&mut self, b: &mut Builder, user: Value) {
         for index in 0..b.func[user].args.len() {
             let mut arg = b.func[user].args[index];

@@ -10,7 +10,7 @@ mod loop_header;
 mod merge;
 mod peel;
 
-use crate::ir::{Builder, Label, Op};
+use crate::ir::{Builder, Op};
 use crate::passes::Options;
 
 #[derive(Clone, Debug)]
@@ -31,18 +31,20 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         return true;
     }
     let mut changed = false;
-
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        changed |= match b.func[value].op {
-            Op::If => return changed |= merge::place_if(b, value, &options.ifs),
-            Op::Loop if !changed => {
-                loop_header::simplify_header(b, value, options)
-                    || peel::initial_if(b, value)
-                    || peel::initial_break(b, value)
-            }
-            _ => false,
-        };
-        b.place(value);
-    });
+    b.rewrite_each(
+        |op| matches!(op, Op::If | Op::Loop),
+        |b, value| {
+            changed |= match b.func[value].op {
+                Op::If => return changed |= merge::place_if(b, value, &options.ifs),
+                Op::Loop if !changed => {
+                    loop_header::simplify_header(b, value, options)
+                        || peel::initial_if(b, value)
+                        || peel::initial_break(b, value)
+                }
+                _ => false,
+            };
+            b.place(value);
+        },
+    );
     changed
 }

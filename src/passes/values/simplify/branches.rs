@@ -83,7 +83,7 @@ impl Simplifier {
         let exit = b.func[construct].label;
         b.func[exit].phis.clear();
         b.phis_like(exit, target);
-        for arm in b.func[exit].arms.clone() {
+        for arm in b.func.copy_arms(exit) {
             let jump = b.func.terminator(arm);
             b.func[jump].label = exit;
         }

@@ -1,13 +1,14 @@
 //! The language of the algebraic rules, and the engine that applies them.
 
 use super::Simplifier;
+use super::outline::{Needs, Outline};
 use super::rules::rules_for;
 use crate::analysis::{float_to_bits, sign_extend};
-use crate::ir::{Args, Builder, Code, Flags, Inst, Op, Scalar, Type, TypeInfo, Value};
+use crate::ir::{Args, Builder, Code, Flags, Op, Scalar, Type, TypeInfo, Value};
 
 pub struct Rule {
     pub pattern: Term,
-    pub filter: Filter,
+    pub needs: Needs,
     pub replacement: Term,
     /// Whether the rule may change a floating-point result.
     pub is_inexact: bool,
@@ -23,40 +24,6 @@ pub enum Term {
     /// This number in every lane, as an integer, a float or a boolean.
     Number(f64),
     Apply(Op, &'static [Term]),
-}
-
-/// What a pattern needs of its first two operands. It turns most instructions away cheaply.
-pub struct Filter {
-    heads: [Option<Op>; 2],
-    needs_equal: bool,
-}
-
-impl Filter {
-    pub const fn new(operands: &[Term]) -> Self {
-        const fn head(term: &Term) -> Option<Op> {
-            match *term {
-                Term::Any(_) => None,
-                Term::Constant(_) | Term::Number(_) => Some(Op::Constant),
-                Term::Apply(op, _) => Some(op),
-            }
-        }
-        Self {
-            heads: [
-                head(&operands[0]),
-                if operands.len() > 1 {
-                    head(&operands[1])
-                } else {
-                    None
-                },
-            ],
-            needs_equal: matches!(operands, [Term::Any(first), Term::Any(second), ..] if *first == *second),
-        }
-    }
-
-    fn admits(&self, heads: [Op; 2]) -> bool {
-        self.heads[0].is_none_or(|op| op == heads[0])
-            && self.heads[1].is_none_or(|op| op == heads[1])
-    }
 }
 
 pub const SLOTS: usize = 6;
@@ -164,26 +131,6 @@ impl Match<'_> {
     }
 }
 
-/// The rules that may fit an instruction, going by its first two operands.
-fn candidates(code: Code, inst: &Inst) -> impl Iterator<Item = &'static Rule> + use<> {
-    let head = |index: usize| match inst.args.get(index).map(|&arg| code.inst(arg).op) {
-        Some(Op::ConstantComposite | Op::ConstantNull) | None => Op::Constant,
-        Some(op) => op,
-    };
-    let heads = [head(0), head(1)];
-    let swapped = if inst.op.is_commutative() {
-        [heads[1], heads[0]]
-    } else {
-        heads
-    };
-    let are_equal = inst.args.first() == inst.args.get(1);
-    rules_for(inst.op)
-        .iter()
-        .filter(move |Rule { filter, .. }| {
-            (filter.admits(heads) || filter.admits(swapped)) && (are_equal || !filter.needs_equal)
-        })
-}
-
 impl Rule {
     fn fit<'a>(&self, code: Code<'a>, value: Value) -> Option<Match<'a>> {
         let mut found = Match {
@@ -202,10 +149,18 @@ impl Rule {
 
 impl Simplifier {
     pub(super) fn apply_rules(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let rules = candidates(b.code(), &b.func[value]);
-        self.apply_first(b, value, rules)
+        let inst = &b.func[value];
+        let rules = rules_for(inst.op);
+        if rules.is_empty() {
+            return None;
+        }
+        let outline = Outline::of(b.code(), inst);
+        let may_fit = |rule: &&Rule| outline.may_match(rule.needs);
+        let first = rules.iter().position(|rule| may_fit(&rule))?;
+        self.apply_first(b, value, rules[first..].iter().filter(may_fit))
     }
 
+    #[inline(never)]
     pub(super) fn apply_first(
         &mut self,
         b: &mut Builder,

@@ -6,6 +6,7 @@ mod composites;
 mod lanes;
 mod matcher;
 mod operands;
+mod outline;
 mod phis;
 #[cfg(test)]
 mod rule_tests;
@@ -16,13 +17,14 @@ use crate::analysis::{
     Lane, Lanes, constant_lanes, evaluate, is_repeatable, lanes_in, mask_of, memory_flags,
 };
 use crate::ir::{
-    Args, Builder, Effect, Flags, Globals, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
+    Args, Builder, Effect, Flags, Function, Globals, Inst, Kind, Label, LabelMap, Op, Type, Value,
+    ValueMap,
 };
 use crate::passes::Options;
 use smallvec::SmallVec;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut simplifier = Simplifier::new(b.func.value_count());
+    let mut simplifier = Simplifier::new(b.func);
     simplifier.arm(b, Label::BODY);
     if !simplifier.has_stale_uses {
         b.func.declare_resolved();
@@ -44,11 +46,11 @@ struct Simplifier {
 }
 
 impl Simplifier {
-    fn new(values: usize) -> Self {
+    fn new(func: &Function) -> Self {
         Self {
-            numbering: Numbering::new(values),
-            jumps: LabelMap::default(),
-            out_of_scope: ValueMap::with_len(values),
+            numbering: Numbering::new(func.value_count()),
+            jumps: LabelMap::of(func),
+            out_of_scope: ValueMap::with_len(func.value_count()),
             flags: Flags::empty(),
             has_stale_uses: false,
             changed: false,
@@ -56,17 +58,25 @@ impl Simplifier {
     }
 
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        let known = self.numbering.mark();
+        let (known, end) = (self.numbering.mark(), b.func.terminator(arm));
+        let ends_unreachable = b.func[end].op == Op::Unreachable;
+        let before = b.func[arm].insts.len();
         b.rewrite(arm, |b, value| self.visit(b, value));
-        self.numbering.forget_since(known);
-        let func = &*b.func;
-        for &value in func[arm].insts.iter().chain(&func[arm].phis) {
+        // What follows a construct that never ends is dropped in passing.
+        self.changed |=
+            b.func[arm].insts.len() != before || b.func.terminator(arm) != end && !ends_unreachable;
+        if arm != Label::BODY {
+            self.numbering.forget_since(known);
+            self.end_scope(b.func, &b.func[arm].phis);
+            self.end_scope(b.func, &b.func[arm].insts);
+        }
+    }
+
+    fn end_scope(&mut self, func: &Function, values: &[Value]) {
+        for &value in values {
             self.out_of_scope[value] = true;
             if func[value].op.is_construct() {
-                func[func[value].label]
-                    .phis
-                    .iter()
-                    .for_each(|&phi| self.out_of_scope[phi] = true);
+                self.end_scope(func, &func[func[value].label].phis);
             }
         }
     }
@@ -122,7 +132,7 @@ impl Simplifier {
             }
         }
         self.numbering
-            .find_or_add(b.func, value)
+            .find_or_add(b.func, value, |_, _| true)
             .unwrap_or_else(|| {
                 b.place(value);
                 value
@@ -158,10 +168,25 @@ impl Simplifier {
             Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
                 self.constant_lane_access(b, value)
             }
-            _ => fold(b.globals, inst)
-                .or_else(|| self.apply_rules(b, value))
-                .or_else(|| self.fold_into_select(b, value))
+            _ => self.arithmetic(b, value),
+        }
+    }
+
+    #[inline]
+    fn arithmetic(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        let inst = &b.func[value];
+        let first_local = inst.args.iter().find_map(|&arg| b.func.get(arg));
+        let (op, first_local) = (inst.op, first_local.map(|operand| operand.op));
+        if first_local.is_none()
+            && let Some(constant) = fold(b.globals, inst)
+        {
+            return Some(constant);
+        }
+        match self.apply_rules(b, value) {
+            None if first_local == Some(Op::Select) || op == Op::FMul => self
+                .fold_into_select(b, value)
                 .or_else(|| self.scale(b, value)),
+            result => result,
         }
     }
 }

@@ -10,7 +10,8 @@
 
 #![allow(non_upper_case_globals, reason = "the rules read as algebra")]
 
-use super::matcher::{Filter, Match, Rule, Term};
+use super::matcher::{Match, Rule, Term};
+use super::outline::Needs;
 use crate::analysis::{Bounds, float_from_bits, is_never_negative};
 use crate::ir::{Kind, Op, Scalar};
 
@@ -39,7 +40,7 @@ macro_rules! rules {
             match op {
                 $(Op::$op => const { &[$(Rule {
                     pattern: term!(($op $($operand)*)),
-                    filter: Filter::new(&[$(term!($operand)),*]),
+                    needs: Needs::of(&[$(term!($operand)),*]),
                     replacement: term!($replacement),
                     is_inexact: rules!(@marked $($inexact)?),
                     condition: rules!(@condition $($condition)?),

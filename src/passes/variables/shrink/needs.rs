@@ -124,17 +124,22 @@ impl Survey {
     }
 
     fn function(&mut self, code: Code) {
-        let mut read = None;
+        let (mut read, mut has_array_loads) = (None, false);
         let is_array_load = |value: Value| {
             value.is_local() && code.func[value].op == Op::Load && code.info(value).is_aggregate()
         };
         code.func.walk_with_phis(Label::BODY, &mut |value, inst| {
-            let target = matches!(
+            let is_access = matches!(
                 inst.op.effect(),
                 Effect::Load | Effect::Store | Effect::Atomic
-            )
-            .then(|| self.group_at(code, inst.args[0]))
-            .flatten();
+            );
+            if !is_access && !has_array_loads {
+                return;
+            }
+            let target = is_access
+                .then(|| self.group_at(code, inst.args[0]))
+                .flatten();
+            has_array_loads |= target.is_some() && is_array_load(value);
             let mut is_copy = false;
             // An array that is loaded whole may only be stored whole, to a variable of its type.
             for &load in inst

@@ -1,0 +1,115 @@
+//! A few bits about an instruction's first two operands, which turn most rules away unmatched.
+
+use super::matcher::Term;
+use crate::ir::{Code, Inst, Op, Scalar, Value};
+
+// Each operand has 32 bits. Those below these stand for its opcode, and several share each.
+/// One of its own operands is a constant.
+const HAS_CONSTANT: u32 = 1 << 27;
+/// One of its own operands is the other operand.
+const HAS_OTHER: u32 = 1 << 28;
+const CONSTANT: u32 = 1 << 29;
+/// A constant that is zero or one, of either sign.
+const UNIT: u32 = 1 << 30;
+/// The same value as the other operand.
+const TWIN: u32 = 1 << 31;
+
+const fn opcode_bit(op: Op) -> u32 {
+    1 << (op.0 % 27)
+}
+
+const fn pair(first: u32, second: u32) -> u64 {
+    first as u64 | (second as u64) << 32
+}
+
+/// The bits that a pattern needs.
+#[derive(Clone, Copy)]
+pub struct Needs(u64);
+
+impl Needs {
+    pub const fn of(operands: &[Term]) -> Self {
+        Self(match operands {
+            [first, second, ..] => pair(Self::bits(first, second), Self::bits(second, first)),
+            [only] => pair(Self::bits(only, &Term::Number(0.0)), 0),
+            [] => 0,
+        })
+    }
+
+    const fn bits(term: &Term, other: &Term) -> u32 {
+        match *term {
+            Term::Any(slot) if matches!(*other, Term::Any(same) if same == slot) => TWIN,
+            Term::Any(_) => 0,
+            Term::Number(0.0 | 1.0 | -1.0) => UNIT | CONSTANT,
+            Term::Constant(_) | Term::Number(_) => CONSTANT,
+            Term::Apply(op, mut terms) => {
+                let mut bits = opcode_bit(op);
+                while let [first, rest @ ..] = terms {
+                    bits |= match (*first, *other) {
+                        (Term::Any(slot), Term::Any(same)) if same == slot => HAS_OTHER,
+                        (Term::Constant(_) | Term::Number(_), _) => HAS_CONSTANT,
+                        _ => 0,
+                    };
+                    terms = rest;
+                }
+                bits
+            }
+        }
+    }
+}
+
+/// The bits that an instruction has, in each order that its operands may be matched in.
+#[derive(Clone, Copy)]
+pub struct Outline([u64; 2]);
+
+impl Outline {
+    #[inline]
+    pub fn of(code: Code, inst: &Inst) -> Self {
+        let bits = |operand: Value, other: Value| {
+            let own = match code.func.get(operand) {
+                Some(inst) => inst
+                    .args
+                    .iter()
+                    .take(3)
+                    .fold(opcode_bit(inst.op), |bits, &arg| {
+                        bits | (HAS_CONSTANT * u32::from(arg.is_global()))
+                            | (HAS_OTHER * u32::from(arg == other))
+                    }),
+                None if is_unit(code, operand) => CONSTANT | UNIT,
+                None => CONSTANT,
+            };
+            own | (TWIN * u32::from(operand == other))
+        };
+        let bits = match inst.args[..] {
+            [first, second, ..] => pair(bits(first, second), bits(second, first)),
+            [only] => pair(bits(only, Value::NONE), 0),
+            [] => 0,
+        };
+        Self([
+            bits,
+            bits.rotate_left(32 * u32::from(inst.op.is_commutative())),
+        ])
+    }
+
+    #[inline]
+    pub fn may_match(self, Needs(needed): Needs) -> bool {
+        self.0.iter().any(|&bits| needed & !bits == 0)
+    }
+}
+
+/// Goes by the first lane.
+fn is_unit(code: Code, constant: Value) -> bool {
+    let Some(bits) = code.globals.lane_bits(constant, 0) else {
+        return false;
+    };
+    let info = code.info(constant);
+    let ones = u64::MAX >> (64 - info.width.clamp(1, 64));
+    if info.scalar != Scalar::Float {
+        return bits <= 1 || bits == ones;
+    }
+    let one = match info.width {
+        16 => 0x3c00,
+        32 => 1f32.to_bits().into(),
+        _ => 1f64.to_bits(),
+    };
+    [0, one].contains(&(bits & ones >> 1))
+}

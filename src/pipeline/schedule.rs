@@ -1,0 +1,102 @@
+//! The order of the passes, and their repetition.
+
+use super::Pipeline;
+use super::list::*;
+use super::turns::Turns;
+use crate::ir::{Builder, Module};
+use crate::passes::module::{inline, remove_unused};
+
+/// Real shaders settle in a handful of rounds. This only bounds the time spent on contrived ones.
+const MAX_ROUNDS: usize = 32;
+
+impl Pipeline<'_> {
+    pub(super) fn optimize(&mut self, module: &mut Module) {
+        self.remove_functions(module);
+        for round in 0..MAX_ROUNDS {
+            // `-O` is about to inline nearly all calls, while `-Os` has to know what each costs.
+            let mut repeats =
+                (round > 0 || self.options.for_size) && self.run(module, &PASS_BY_VALUE);
+            if self.inline(module) {
+                self.remove_functions(module);
+            }
+            self.run(module, &LOCALIZE);
+            // A function that has shrunk, or lost a caller, may be worth inlining now.
+            for function in module.trees() {
+                repeats |= self.settle(&mut module.builder(function)) && module.functions.len() > 1;
+            }
+            self.run(module, &REMOVE_UNUSED);
+            for pass in LATE_PASSES {
+                repeats |= self.run(module, pass);
+            }
+            if !repeats {
+                break;
+            }
+        }
+    }
+
+    fn remove_functions(&mut self, module: &mut Module) {
+        self.run_as(module, &REMOVE_UNUSED, |this, module| {
+            remove_unused::run_on_functions(module, &this.options)
+        });
+    }
+
+    fn inline(&mut self, module: &mut Module) -> bool {
+        let options = self.options.clone();
+        self.run_as(module, &INLINE, |this, module| {
+            inline::run_with(module, &options, &mut |callee| match options.for_size {
+                true => this.settle(callee),
+                // Its copies go through all the passes again.
+                false => this.run_once(
+                    callee,
+                    FUNCTION_PASSES
+                        .iter()
+                        .filter(|pass| pass.demand != Demand::Rare),
+                ),
+            })
+        })
+    }
+
+    /// Runs the function passes until none has work left.
+    fn settle(&mut self, b: &mut Builder) -> bool {
+        if b.func.is_settled {
+            return false;
+        }
+        let lowering = self.recipe.changes.lower_64bit_phis.then_some(&WIDE_PHIS);
+        let changed = self.repeat(b, &Vec::from_iter(FUNCTION_PASSES.iter().chain(lowering)));
+        b.func.is_settled = true;
+        changed
+    }
+
+    fn run_once<'p>(
+        &mut self,
+        b: &mut Builder,
+        passes: impl IntoIterator<Item = &'p Pass>,
+    ) -> bool {
+        (passes.into_iter()).fold(false, |changed, pass| self.run_on(b, pass) | changed)
+    }
+
+    /// Lets the passes take turns until none has work left.
+    pub(super) fn repeat(&mut self, b: &mut Builder, passes: &[&Pass]) -> bool {
+        let (mut turns, mut changed) = (Turns::new(passes), false);
+        while let Some(pass) = turns.next_pass() {
+            if self.run_on(b, pass) {
+                turns.note_change();
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// Removes what SPIR-V, or the user's driver, has no form for.
+    pub(super) fn finish(&mut self, module: &mut Module) {
+        for function in module.trees() {
+            let b = &mut module.builder(function);
+            if self.recipe.changes.lower_64bit_phis {
+                self.run_on(b, &WIDE_PHIS);
+            }
+            if self.run_on(b, &MASKED_STORES) {
+                self.run_once(b, &[COPY_PROPAGATION, SIMPLIFY, DEAD_CODE]);
+            }
+        }
+    }
+}
