@@ -22,8 +22,12 @@ impl CallGraph {
         Self { callees }
     }
 
-    /// All functions, each after those that it calls. `None` if one is recursive.
-    pub fn callees_first(&self) -> Option<Vec<usize>> {
+    pub fn is_recursive(&self) -> bool {
+        self.callees_first().len() < self.callees.len()
+    }
+
+    /// The functions, each after those that it calls. Those that recurse, which lift refuses, are left out.
+    pub fn callees_first(&self) -> Vec<usize> {
         let count = self.callees.len();
         let mut callers = vec![Vec::new(); count];
         for (caller, callees) in self.callees.iter().enumerate() {
@@ -43,7 +47,7 @@ impl CallGraph {
                 }
             }
         }
-        (order.len() == count).then_some(order)
+        order
     }
 }
 

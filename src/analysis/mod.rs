@@ -34,4 +34,6 @@ pub use size::{extent, own_size};
 pub use speculation::{is_movable, is_repeatable, speculation_cost};
 pub use trip_count::{TripCount, trip_count};
 
-pub use variable_uses::{ComplexUseOptions, Use, module_variable_uses, variable_uses};
+pub use variable_uses::{
+    ComplexUseOptions, Use, has_free_layout, module_variable_uses, variable_uses,
+};

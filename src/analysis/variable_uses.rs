@@ -1,7 +1,10 @@
 //! How variables are used, through every deref.
 
 use super::root_of;
-use crate::ir::{Code, Effect, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap};
+use crate::ir::{
+    Class, Code, Effect, Flags, Globals, Inst, Label, Module, Op, Traits, Value, ValueMap,
+};
+use spirv::Decoration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -120,6 +123,29 @@ pub fn module_variable_uses(
             visit(code, variable, user, role)
         });
     }
+}
+
+/// Whether nothing outside the shader's own code depends on how the variable is laid out.
+pub fn has_free_layout(code: Code, variable: Value) -> bool {
+    let (inst, pointer) = (code.inst(variable), code.info(variable));
+    let traits = code.globals.info(pointer.element).traits;
+    (pointer.class.is_private() || pointer.class == Class::WORKGROUP)
+        && !inst.flags.intersects(Flags::VOLATILE | Flags::ALIASED)
+        && !traits.contains(Traits::VOLATILE)
+        && !code
+            .globals
+            .is_decorated(pointer.element, Decoration::Block)
+        && (code.globals.annotations(inst.decorations).iter()).all(|annotation| {
+            let harmless = [
+                Decoration::AliasedPointer,
+                Decoration::RestrictPointer,
+                Decoration::Coherent,
+                Decoration::NonWritable,
+            ];
+            harmless
+                .into_iter()
+                .any(|decoration| annotation.parameters(decoration).is_some())
+        })
 }
 
 fn is_divisible(globals: &Globals, constant: Value) -> bool {

@@ -1,4 +1,4 @@
-//! Creates instructions, and rebuilds arms around the changes that a pass makes.
+//! Creates instructions, and places them in the arms under construction.
 
 use super::{
     Args, Census, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type,
@@ -98,102 +98,6 @@ impl<'a> Builder<'a> {
         let result = fill(self);
         self.close(arm, outer);
         result
-    }
-
-    /// Rebuilds `arm`: `visit` gets each instruction with current operands, and places what should
-    /// stand in its stead. Whatever follows a terminator is dropped.
-    #[inline]
-    pub fn rewrite(&mut self, arm: Label, visit: impl FnMut(&mut Self, Value)) {
-        self.rewrite_where(arm, |_| true, visit);
-    }
-
-    /// Like `rewrite`, but an instruction stays as it is unless its opcode `is_wanted`.
-    #[inline]
-    pub fn rewrite_where(
-        &mut self,
-        arm: Label,
-        is_wanted: impl Fn(Op) -> bool,
-        mut visit: impl FnMut(&mut Self, Value),
-    ) {
-        self.func.resolve_phis(arm);
-        let (insts, outer) = (std::mem::take(&mut self.func[arm].insts), self.open());
-        let mut rest = &insts[..];
-        loop {
-            let unwanted = self.func.skip_unwanted(rest, &is_wanted);
-            if unwanted > 0 {
-                self.place_all(&rest[..unwanted]);
-            }
-            let Some((&value, later)) = rest[unwanted..].split_first() else {
-                break;
-            };
-            self.loc = self.func[value].loc;
-            visit(self, value);
-            if self.is_terminated() {
-                break;
-            }
-            rest = later;
-        }
-        self.func[arm].insts = insts;
-        self.close(arm, outer);
-    }
-
-    /// Like `rewrite`, with `visit` called first for no instruction, at the very start of the arm.
-    pub fn rewrite_from_start(
-        &mut self,
-        arm: Label,
-        mut visit: impl FnMut(&mut Self, Option<Value>),
-    ) {
-        let insts = std::mem::take(&mut self.func[arm].insts);
-        self.build(arm, |b| {
-            visit(b, None);
-            b.splice(&insts, |b, value| visit(b, Some(value)));
-        });
-    }
-
-    /// Like `rewrite`, but into the arm under construction.
-    #[inline]
-    pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {
-        for &value in insts {
-            if self.is_terminated() {
-                break;
-            }
-            self.func.resolve_args(value);
-            self.loc = self.func[value].loc;
-            visit(self, value);
-        }
-    }
-
-    /// Rebuilds `arm` and all arms in it. `visit` sees a construct after its contents.
-    pub fn rewrite_tree(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Value)) {
-        self.rewrite_tree_where(arm, &|_| true, visit);
-    }
-
-    /// Rebuilds the function around the instructions with an opcode that `is_wanted`.
-    pub fn rewrite_each(
-        &mut self,
-        is_wanted: impl Fn(Op) -> bool,
-        mut visit: impl FnMut(&mut Self, Value),
-    ) {
-        self.rewrite_tree_where(Label::BODY, &is_wanted, &mut visit);
-    }
-
-    fn rewrite_tree_where(
-        &mut self,
-        arm: Label,
-        is_wanted: &impl Fn(Op) -> bool,
-        visit: &mut impl FnMut(&mut Self, Value),
-    ) {
-        let is_relevant = |op: Op| op.is_construct() || is_wanted(op);
-        self.rewrite_where(arm, is_relevant, |b, value| {
-            for index in 0..b.func.arms(value).len() {
-                b.rewrite_tree_where(b.func.arms(value)[index], is_wanted, visit);
-                b.loc = b.func[value].loc;
-            }
-            match is_wanted(b.func[value].op) {
-                true => visit(b, value),
-                false => b.place(value),
-            }
-        });
     }
 
     /// Puts what `fill` places at the start of the function.
@@ -379,6 +283,19 @@ impl<'a> Builder<'a> {
                 .collect();
         }
         Some(self.insert(inst))
+    }
+
+    /// Gives a deref, or a copy of a pointer, the storage class of its base. Returns whether it had another.
+    pub fn follow_base_class(&mut self, value: Value) -> bool {
+        let (inst, own) = (&self.func[value], self.info(value));
+        if !matches!(inst.op, Op::AccessChain | Op::CopyObject) || own.kind != Kind::Pointer {
+            return false;
+        }
+        let class = self.info(inst.args[0]).class;
+        if own.class != class {
+            self.func[value].ty = self.globals.pointer_type(class, own.element);
+        }
+        own.class != class
     }
 
     pub fn load(&mut self, pointer: Value) -> Value {

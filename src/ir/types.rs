@@ -204,6 +204,19 @@ impl Globals {
         }
     }
 
+    /// The types of the levels of an array or matrix, from itself down to what is neither.
+    pub fn levels(&self, ty: Type) -> impl Iterator<Item = Type> {
+        let inner = |&ty: &Type| {
+            matches!(self.info(ty).kind, Kind::Array | Kind::Matrix).then(|| self.info(ty).element)
+        };
+        std::iter::successors(Some(ty), inner)
+    }
+
+    /// The last of the `levels`.
+    pub fn leaf_type(&self, ty: Type) -> Type {
+        self.levels(ty).last().unwrap_or(ty)
+    }
+
     /// The type of a vector's components, or the scalar type itself.
     pub fn lane_type(&self, ty: Type) -> Type {
         let info = self.info(ty);

@@ -213,10 +213,7 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
 
 fn variable_flags(globals: &Globals, variable: Value) -> Flags {
     let pointer = globals.info(globals[variable].ty);
-    let mut block = pointer.element;
-    while globals.info(block).kind == Kind::Array {
-        block = globals.info(block).element;
-    }
+    let block = globals.leaf_type(pointer.element);
     match (pointer.class, globals.built_in(variable)) {
         // These change while the shader runs.
         (_, Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR)) => Flags::COHERENT,

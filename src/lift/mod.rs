@@ -56,7 +56,7 @@ pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module>
     );
     let calls = CallGraph::of(&module);
     ensure!(
-        calls.callees_first().is_some(),
+        !calls.is_recursive(),
         "a function calls itself, directly or through others"
     );
     let is_entry_point = |&callee: &usize| module.is_entry_point(module.functions[callee].handle);

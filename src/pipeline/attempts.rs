@@ -96,7 +96,7 @@ fn inlining_may_pay(module: &Module) -> bool {
         .map(|func| extent(func, Label::BODY).instructions)
         .collect();
     let mut expanded = own.clone();
-    for index in graph.callees_first().expect("lift refuses recursion") {
+    for index in graph.callees_first() {
         expanded[index] = graph.callees[index]
             .iter()
             .fold(own[index], |size, &callee| {

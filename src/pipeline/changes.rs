@@ -63,11 +63,12 @@ impl Pipeline<'_> {
         })?;
         self.run(module, &STORAGE_CLASSES);
         self.run(module, &LOCALIZE);
-        let passes = Vec::from_iter(
-            LEGALIZING_PASSES
-                .iter()
-                .map(|&name| Pass::named(name).unwrap_or(&STORAGE_CLASSES)),
-        );
+        let named = |name: &&str| {
+            Pass::all()
+                .chain([&STORAGE_CLASSES])
+                .find(|pass| pass.name() == *name)
+        };
+        let passes = Vec::from_iter(LEGALIZING_PASSES.iter().filter_map(named));
         let for_size = std::mem::take(&mut self.options.for_size);
         for function in module.trees() {
             self.repeat(&mut module.builder(function), &passes);

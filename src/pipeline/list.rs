@@ -166,7 +166,7 @@ pub(super) const WIDE_PHIS: Pass = pass("lower-64bit-phis", Function(wide_phis::
 pub(super) const MASKED_STORES: Pass =
     pass("lower-masked-stores", Function(masked_stores::run), "");
 pub(super) const STORAGE_CLASSES: Pass =
-    pass("legalize-pointers", Function(hlsl::fix_pointers), "");
+    pass("legalize-pointers", Function(hlsl::fix_pointers), "").cleaning();
 pub(super) const SPECIALIZE: &str = "specialize";
 pub(super) const LIFT: &str = "lift";
 pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";

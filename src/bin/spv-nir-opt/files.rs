@@ -42,16 +42,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let mut stdout = io::stdout().lock();
         return stdout.write_all(bytes).and_then(|()| stdout.flush());
     }
-    match (fs::metadata(path), fs::read_link(path)) {
-        // A device or a pipe is written to, not replaced.
-        (Ok(existing), _) if !existing.is_file() => fs::write(path, bytes),
-        (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        (_, Ok(target)) => write(&folder_of(path).join(target), bytes),
-        (existing, Err(_)) => replace(
-            path,
-            bytes,
-            existing.ok().map(|existing| existing.permissions()),
-        ),
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => replace(path, bytes, None),
+        Ok(existing) if existing.is_file() => replace(path, bytes, Some(existing.permissions())),
+        _ => match fs::metadata(path) {
+            // A device or a pipe is written to, not replaced.
+            Ok(target) if !target.is_file() => fs::write(path, bytes),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => write(&folder_of(path).join(fs::read_link(path)?), bytes),
+        },
     }
 }
 

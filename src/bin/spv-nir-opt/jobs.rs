@@ -4,7 +4,7 @@ use crate::args::{Args, usage_error};
 use crate::files::{is_standard_stream, shown};
 use spv_nir_opt::Language;
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -41,9 +41,12 @@ pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
             ));
         }
         let is_source = |path: &Path| path.is_file() && language(path) != Language::Spirv;
-        if is_source(output)
-            || output.is_symlink() && output.canonicalize().is_ok_and(|target| is_source(&target))
-        {
+        let leads_to_source = |existing: Metadata| {
+            is_source(output)
+                || existing.is_symlink()
+                    && output.canonicalize().is_ok_and(|target| is_source(&target))
+        };
+        if output.symlink_metadata().is_ok_and(leads_to_source) {
             usage_error(format!(
                 "{} is a source, and is not written over",
                 shown(output)

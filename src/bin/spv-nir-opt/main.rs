@@ -147,7 +147,10 @@ fn run_all(
     let results = match args.jobs.map_or(0, usize::from).min(jobs.len()) {
         1 => jobs.iter().map(run).collect(),
         threads => {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .use_current_thread()
+                .build();
             let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
             pool.install(|| jobs.par_iter().with_max_len(1).map(run).collect())
         }

@@ -11,8 +11,8 @@ use super::varyings::{Link, Varying, count_scalars, part_types};
 use super::writes::Writes;
 use crate::analysis::{Path, Use, all_lanes, mask_of, module_variable_uses};
 use crate::ir::{Args, Builder, Class, Flags, Inst, Kind, Label, Module, Op, Value};
-use crate::passes::lowering::hlsl::fix_pointers;
-use crate::passes::variables::shrink::{levels, narrow_global};
+
+use crate::passes::variables::shrink::narrow_global;
 use crate::passes::{Options, Preserve};
 use spirv::Decoration;
 
@@ -35,9 +35,7 @@ pub fn run(
     let may_reshape = !options.preserve.contains(Preserve::INTERFACE);
     for (output, usage) in link.outputs.list.iter().zip(&writes.usages) {
         let globals = &modules[writer].globals;
-        let block = levels(globals, output.ty)
-            .last()
-            .expect("a type is its own first level");
+        let block = globals.leaf_type(output.ty);
         let is_captured = [output.variable, block]
             .iter()
             .any(|&global| globals.is_decorated(global, Decoration::Offset));
@@ -48,7 +46,7 @@ pub fn run(
         let has_input = output.scalars.clone().any(|scalar| input(scalar).is_some());
         let is_fixed = is_captured || is_read_back || !is_replaceable(&modules[writer], output);
         if !is_fixed && !has_input && may_reshape {
-            make_private(&mut modules[writer], output.variable, options);
+            make_private(&mut modules[writer], output.variable);
         } else if is_fixed || usage.is_loaded || usage.is_opaque {
             is_needed[output.scalars.clone()].fill(true);
         } else if may_reshape {
@@ -83,7 +81,7 @@ fn is_replaceable(module: &Module, output: &Varying) -> bool {
 }
 
 /// The optimizer then removes it, or keeps it in registers.
-fn make_private(module: &mut Module, output: Value, options: &Options) {
+fn make_private(module: &mut Module, output: Value) {
     let globals = &mut module.globals;
     let ty = globals.pointer_type(Class::PRIVATE, globals.code().pointee(output));
     let mut inst = Inst {
@@ -115,7 +113,13 @@ fn make_private(module: &mut Module, output: Value, options: &Options) {
             });
             b.func
                 .substitute(Label::BODY, |value| (value == output).then_some(private));
-            fix_pointers(b, options);
+            b.rewrite_each(
+                |op| op == Op::AccessChain,
+                |b, deref| {
+                    b.follow_base_class(deref);
+                    b.place(deref);
+                },
+            );
             true
         });
     }
@@ -128,16 +132,13 @@ fn narrow(modules: &mut [Module], link: &Link, output: &Varying, is_needed: &[bo
         .inputs
         .owner(link.inputs.matching(&link.outputs, output.scalars.start)?)];
     let width = |module: &Module, varying: &Varying| {
-        let leaf = module
-            .globals
-            .info(levels(&module.globals, varying.ty).last()?);
+        let leaf = module.globals.info(module.globals.leaf_type(varying.ty));
         let is_array =
             |ty| module.globals.info(ty).kind != Kind::Matrix && module.globals.info(ty).len > 0;
-        let is_plain = levels(
-            &module.globals,
-            module.globals.code().pointee(varying.variable),
-        )
-        .all(is_array)
+        let is_plain = module
+            .globals
+            .levels(module.globals.code().pointee(varying.variable))
+            .all(is_array)
             && leaf.is_plain_data()
             && leaf.width <= 32;
         (leaf.kind == Kind::Vector

@@ -11,25 +11,15 @@ use crate::passes::Options;
 pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
     let mut changed = false;
     b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let (inst, own) = (&b.func[value], b.info(value));
-        match inst.op {
-            Op::AccessChain | Op::CopyObject
-                if own.kind == Kind::Pointer && own.class != b.info(inst.args[0]).class =>
-            {
-                b.func[value].ty = b
-                    .globals
-                    .pointer_type(b.info(inst.args[0]).class, own.element);
-                changed = true;
-            }
-            Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
-                let source = b.inst(inst.args[0]);
-                if source.op == Op::Load {
-                    b.func[value].args[0] = source.args[0];
-                    changed = true;
-                }
-            }
-            _ => {}
+        let inst = &b.func[value];
+        if let Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset =
+            inst.op
+            && b.inst(inst.args[0]).op == Op::Load
+        {
+            b.func[value].args[0] = b.inst(inst.args[0]).args[0];
+            changed = true;
         }
+        changed |= b.follow_base_class(value);
         b.place(value);
     });
     changed

@@ -2,12 +2,15 @@
 //!
 //! Values are unpacked before the jumps, and packed again after the phis.
 
-use crate::ir::{Args, Builder, Inst, Label, LabelMap, Op, Type, Value};
+use crate::ir::{Args, Builder, Inst, Label, LabelMap, Op, Stop, Type, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut lowering = Lowering::default();
-    lowering.arm(b, Label::BODY);
+    b.rewrite_in_order(Label::BODY, &mut |b, stop| match stop {
+        Stop::Inst(value) => lowering.visit(b, value),
+        Stop::Phis(label) => lowering.pack_phis(b, label),
+    });
     lowering.changed
 }
 
@@ -23,13 +26,6 @@ fn is_wide(b: &Builder, value: Value) -> bool {
 }
 
 impl Lowering {
-    fn arm(&mut self, b: &mut Builder, arm: Label) {
-        b.rewrite_from_start(arm, |b, value| match value {
-            None => self.pack_phis(b, arm),
-            Some(value) => self.visit(b, value),
-        });
-    }
-
     fn visit(&mut self, b: &mut Builder, value: Value) {
         let (op, exit) = (b.func[value].op, b.func[value].label);
         if op == Op::Jump {
@@ -43,16 +39,12 @@ impl Lowering {
             }
             b.func[value].args = args;
         }
-        if !op.is_construct() {
-            return b.place(value);
+        if op.is_construct() {
+            for label in b.func.copy_arms(exit).into_iter().chain([exit]) {
+                self.split_phis(b, label);
+            }
         }
-        let arms = b.func.copy_arms(exit);
-        arms.iter()
-            .chain([&exit])
-            .for_each(|&label| self.split_phis(b, label));
         b.place(value);
-        arms.into_iter().for_each(|arm| self.arm(b, arm));
-        self.pack_phis(b, exit);
     }
 
     fn split_phis(&mut self, b: &mut Builder, label: Label) {

@@ -44,7 +44,7 @@ pub fn run_with(
         return false;
     }
     let mut changed = false;
-    for index in graph.callees_first().expect("lift refuses recursion") {
+    for index in graph.callees_first() {
         let handle = module.functions[index].handle;
         let is_exported = module
             .globals
@@ -76,7 +76,7 @@ pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result
         .collect();
     let graph = CallGraph::of(module);
     let mut summaries = vec![Summary::default(); chosen.len()];
-    for index in graph.callees_first().expect("lift refuses recursion") {
+    for index in graph.callees_first() {
         if module.functions[index].is_tree()
             && graph.callees[index].iter().any(|&callee| chosen[callee])
         {

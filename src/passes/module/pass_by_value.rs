@@ -32,7 +32,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     let graph = CallGraph::of(module);
     let mut plans = vec![Plan::default(); sites.len()];
     // Once a callee takes values, its caller no longer passes its own parameters on.
-    for index in graph.callees_first().expect("lift refuses recursion") {
+    for index in graph.callees_first() {
         if graph.callees[index]
             .iter()
             .any(|&callee| !plans[callee].promoted.is_empty())

@@ -11,10 +11,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     }
     let mut is_pure = vec![false; module.functions.len()];
     let mut changed = false;
-    for index in CallGraph::of(module)
-        .callees_first()
-        .expect("lift refuses recursion")
-    {
+    for index in CallGraph::of(module).callees_first() {
         let code = module.code(index);
         if !code.func.is_tree() {
             continue;

@@ -2,9 +2,8 @@
 //!
 //! An entry point runs once and nothing calls it, so the two kinds live equally long there.
 
-use super::split::has_free_layout;
-use crate::analysis::{ComplexUseOptions, module_variable_uses};
-use crate::ir::{Builder, Class, Code, Inst, Label, Module, Op, Value, ValueMap};
+use crate::analysis::{ComplexUseOptions, has_free_layout, module_variable_uses};
+use crate::ir::{Builder, Class, Code, Inst, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,31 +44,30 @@ fn localize(b: &mut Builder, users: &ValueMap<Users>) -> bool {
     let mut locals: ValueMap<Value> = ValueMap::default();
     let mut initializers = Vec::new();
     let before = b.func.variables.len();
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        b.place(value);
-        if !matches!(b.func[value].op, Op::Load | Op::Store | Op::AccessChain) {
-            return;
-        }
-        let pointer = b.func[value].args[0];
-        if pointer.is_global() && users[pointer] == Users::EntryPoints {
-            if locals[pointer].is_none() {
-                let (local, global) = (b.variable(b.code().pointee(pointer)), &b.globals[pointer]);
-                initializers.extend(global.args.get(1).map(|&initializer| (local, initializer)));
-                let Inst { ty, ref args, .. } = b.func[local];
-                b.func[local] = Inst {
-                    ty,
-                    args: args.clone(),
-                    ..global.clone()
-                };
-                locals[pointer] = local;
+    b.rewrite_each(
+        |op| matches!(op, Op::Load | Op::Store | Op::AccessChain),
+        |b, value| {
+            b.place(value);
+            let pointer = b.func[value].args[0];
+            if pointer.is_global() && users[pointer] == Users::EntryPoints {
+                if locals[pointer].is_none() {
+                    let (local, global) =
+                        (b.variable(b.code().pointee(pointer)), &b.globals[pointer]);
+                    initializers
+                        .extend(global.args.get(1).map(|&initializer| (local, initializer)));
+                    let Inst { ty, ref args, .. } = b.func[local];
+                    b.func[local] = Inst {
+                        ty,
+                        args: args.clone(),
+                        ..global.clone()
+                    };
+                    locals[pointer] = local;
+                }
+                b.func[value].args[0] = locals[pointer];
             }
-            b.func[value].args[0] = locals[pointer];
-        }
-        let (class, own) = (b.info(b.func[value].args[0]).class, b.info(value));
-        if b.func[value].op == Op::AccessChain && own.class != class {
-            b.func[value].ty = b.globals.pointer_type(class, own.element);
-        }
-    });
+            b.follow_base_class(value);
+        },
+    );
     b.prepend(|b| {
         for (local, initializer) in initializers {
             b.store(local, initializer);

@@ -1,7 +1,6 @@
 //! Removes the stores to `Private` and `Workgroup` variables that nothing reads.
 
-use super::split::has_free_layout;
-use crate::analysis::{Use, module_variable_uses, root_of};
+use crate::analysis::{Use, has_free_layout, module_variable_uses, root_of};
 use crate::ir::{Label, Module, Op, ValueMap};
 use crate::passes::Options;
 

@@ -12,8 +12,6 @@
 mod needs;
 mod shrunk;
 
-pub use shrunk::levels;
-
 use crate::analysis::root_of;
 use crate::ir::{Builder, Effect, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
@@ -30,7 +28,9 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 /// load or store one vector or one known lane.
 pub fn narrow_global(module: &mut Module, variable: Value, lanes: u32) {
     let globals = &module.globals;
-    let arrays = levels(globals, globals.code().pointee(variable)).map(|ty| globals.info(ty));
+    let arrays = globals
+        .levels(globals.code().pointee(variable))
+        .map(|ty| globals.info(ty));
     let lengths = arrays
         .filter(|info| !info.has_lanes())
         .map(|info| info.len)

@@ -1,12 +1,11 @@
 //! Finds the components and elements that each variable needs.
 
-use super::shrunk::{Shrunk, levels};
+use super::shrunk::Shrunk;
 use crate::analysis::{
-    ComplexUseOptions, Path, Use, all_lanes, components_read, module_variable_uses, root_of,
-    variable_uses,
+    ComplexUseOptions, Path, Use, all_lanes, components_read, has_free_layout,
+    module_variable_uses, root_of, variable_uses,
 };
 use crate::ir::{Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value};
-use crate::passes::variables::split::has_free_layout;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -76,12 +75,17 @@ impl Survey {
 
     fn add(&mut self, code: Code, variable: Value) {
         let ty = code.pointee(variable);
-        let (depth, leaf) = levels(code.globals, ty)
+        let (depth, leaf) = code
+            .globals
+            .levels(ty)
             .enumerate()
             .last()
             .expect("a type is its own first level");
         let leaf = code.globals.info(leaf);
-        let is_sized = levels(code.globals, ty).all(|level| code.globals.info(level).len > 0);
+        let is_sized = code
+            .globals
+            .levels(ty)
+            .all(|level| code.globals.info(level).len > 0);
         let initializer = code.inst(variable).args.get(1);
         if (depth > 0 || leaf.len > 1)
             && leaf.has_lanes()
@@ -187,7 +191,8 @@ impl Survey {
         let globals = &module.globals;
         let shrink = |&key: &Key| {
             let needs = &self.needs[self.group(key)?];
-            let old: SmallVec<[u32; 4]> = levels(globals, needs.ty)
+            let old: SmallVec<[u32; 4]> = globals
+                .levels(needs.ty)
                 .map(|level| globals.info(level).len)
                 .collect();
             let lengths: SmallVec<_> = needs

@@ -4,15 +4,6 @@ use crate::analysis::{Path, all_lanes, lanes_in, mask_of};
 use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Type, Value, ValueMap};
 use smallvec::SmallVec;
 
-/// The types of an array's levels, down to its scalar or vector.
-pub fn levels(globals: &Globals, ty: Type) -> impl Iterator<Item = Type> {
-    let inner = |&ty: &Type| {
-        matches!(globals.info(ty).kind, Kind::Array | Kind::Matrix)
-            .then(|| globals.info(ty).element)
-    };
-    std::iter::successors(Some(ty), inner)
-}
-
 pub struct Shrunk {
     pub lengths: SmallVec<[u32; 2]>,
     pub lanes: u32,
@@ -27,9 +18,7 @@ impl Shrunk {
 
     /// What becomes of a type that lies `depth` levels into the variable.
     fn ty(&self, globals: &mut Globals, old: Type, depth: usize) -> Type {
-        let leaf = levels(globals, old)
-            .last()
-            .expect("a type is its own first level");
+        let leaf = globals.leaf_type(old);
         let leaf = globals.vector_type(globals.lane_type(leaf), self.lanes.count_ones());
         self.lengths[depth..]
             .iter()

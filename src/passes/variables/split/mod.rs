@@ -10,9 +10,7 @@
 
 mod shape;
 
-pub use shape::has_free_layout;
-
-use crate::analysis::{Path, module_variable_uses, root_of, variable_uses};
+use crate::analysis::{Path, has_free_layout, module_variable_uses, root_of, variable_uses};
 use crate::ir::{
     Args, Builder, Class, Code, Effect, Flags, Globals, Inst, Kind, Label, Module, Op, Type, Value,
 };
@@ -288,10 +286,7 @@ impl<'a> Splitter<'a> {
 
 /// A variable must say whether the physical pointers that it holds may alias.
 fn decorate_pointers(globals: &mut Globals, piece: &mut Inst) {
-    let mut held = globals.info(globals.info(piece.ty).element);
-    while held.kind == Kind::Array {
-        held = globals.info(held.element);
-    }
+    let held = globals.info(globals.leaf_type(globals.info(piece.ty).element));
     if held.class == Class::PHYSICAL_BUFFER && piece.decorations.is_empty() {
         globals.decorate(
             &mut piece.decorations,

@@ -1,9 +1,8 @@
 //! Learns how the parts of aggregate variables are accessed, and decides where to split them.
 
-use crate::analysis::{ComplexUseOptions, Path, Use};
-use crate::ir::{Class, Code, Flags, Globals, Inst, Kind, Traits, Type, Value};
+use crate::analysis::{ComplexUseOptions, Path, Use, has_free_layout};
+use crate::ir::{Code, Globals, Inst, Kind, Traits, Type, Value};
 use rustc_hash::FxHashMap;
-use spirv::Decoration;
 
 /// The most pieces that one load or store of a whole aggregate may turn into.
 const MAX_EXPANSION: u64 = 64;
@@ -71,29 +70,6 @@ impl Shapes {
         };
         self.0.into_iter().filter_map(decide).collect()
     }
-}
-
-/// Whether nothing outside the shader's own code depends on how the variable is laid out.
-pub fn has_free_layout(code: Code, variable: Value) -> bool {
-    let (inst, pointer) = (code.inst(variable), code.info(variable));
-    let traits = code.globals.info(pointer.element).traits;
-    (pointer.class.is_private() || pointer.class == Class::WORKGROUP)
-        && !inst.flags.intersects(Flags::VOLATILE | Flags::ALIASED)
-        && !traits.contains(Traits::VOLATILE)
-        && !code
-            .globals
-            .is_decorated(pointer.element, Decoration::Block)
-        && (code.globals.annotations(inst.decorations).iter()).all(|annotation| {
-            let harmless = [
-                Decoration::AliasedPointer,
-                Decoration::RestrictPointer,
-                Decoration::Coherent,
-                Decoration::NonWritable,
-            ];
-            harmless
-                .into_iter()
-                .any(|decoration| annotation.parameters(decoration).is_some())
-        })
 }
 
 #[derive(Clone, Copy)]

@@ -1,75 +1,10 @@
-//! Stops computing the lanes of a vector that nothing reads, or that repeat another lane.
-//!
-//! SPIR-V has no free swizzles, so narrowing may add shuffles. A web of lane-wise operations and
-//! phis is therefore narrowed as a whole, and only if that saves instructions:
-//!
-//! ```text
-//! (vec3(a, b, c) * k + l).y   →   b * k.y + l.y
-//! ```
-//!
-//! Otherwise the inputs of unread lanes become undefined, which lets them die.
+//! Finds the webs of lane-wise operations and phis that are shorter with fewer lanes.
 
-use crate::analysis::{Lane, all_lanes, components_read, lanes_in, mask_of};
-use crate::ir::{Args, Builder, Code, Inst, Kind, Label, Op, Value, ValueMap};
-use crate::passes::Options;
+use super::narrow::{Narrowing, narrow};
+use crate::analysis::{Lane, all_lanes, lanes_in};
+use crate::ir::{Args, Builder, Code, Kind, Label, Op, Value, ValueMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-
-pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut vectors = Vec::new();
-    b.func.walk_with_phis(Label::BODY, &mut |value, inst| {
-        let info = b.globals.info(inst.ty);
-        if info.kind == Kind::Vector && info.is_plain_data() {
-            vectors.push(value);
-        }
-    });
-    if vectors.is_empty() {
-        return false;
-    }
-    let read = components_read(b.code());
-    let dropped = vectors.iter().fold(false, |changed, &vector| {
-        drop_unread_inputs(b, vector, &read) | changed
-    });
-    dropped || narrow_webs(b, vectors, &read)
-}
-
-/// An undefined value costs a declaration, so only an input that nothing else reads is dropped.
-fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) -> bool {
-    let (inst, len, read) = (&b.func[vector], b.info(vector).len, all_read[vector]);
-    if !read & all_lanes(len) == 0 && inst.op != Op::CompositeInsert {
-        return false;
-    }
-    // For each input, the lanes of the result that come from it.
-    let lanes: SmallVec<[u32; 4]> = match inst.op {
-        Op::CompositeInsert => {
-            [1 << inst.args[2].number(), !(1 << inst.args[2].number())][..].into()
-        }
-        Op::CompositeConstruct => {
-            let sizes = inst.args.iter().map(|&part| b.info(part).len);
-            sizes
-                .scan(0, |start, len| {
-                    Some(all_lanes(len) << std::mem::replace(start, *start + len))
-                })
-                .collect()
-        }
-        Op::VectorShuffle if inst.args[0] != inst.args[1] => {
-            let from_first = (0..len)
-                .filter(|&lane| inst.args[2 + lane as usize].number() < b.info(inst.args[0]).len);
-            let first = mask_of(from_first);
-            [first, !first][..].into()
-        }
-        _ => return false,
-    };
-    let mut changed = false;
-    for (index, lanes) in lanes.into_iter().enumerate() {
-        let input = b.func[vector].args[index];
-        if input.is_local() && all_read[input] == 0 && lanes & read & all_lanes(len) == 0 {
-            b.func[vector].args[index] = b.globals.undef(b.ty(input));
-            changed = true;
-        }
-    }
-    changed
-}
 
 /// Lane-wise operations and phis that use one another.
 #[derive(Default)]
@@ -80,12 +15,6 @@ struct Web {
     /// Each member that is used outside, with its user.
     outputs: Vec<(Value, Value)>,
     is_pinned: bool,
-}
-
-/// The lanes that a web keeps, and which of those stands for each of the old ones.
-struct Narrowing {
-    kept: SmallVec<[u32; 4]>,
-    stand_ins: SmallVec<[u32; 4]>,
 }
 
 /// A union-find over the members of all webs. Other values have `Value::NONE`.
@@ -151,7 +80,7 @@ fn find_webs(
     (members, webs)
 }
 
-fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32>) -> bool {
+pub fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32>) -> bool {
     let code = b.code();
     vectors
         .retain(|&vector| code.func[vector].op == Op::Phi || code.is_lanewise(&code.func[vector]));
@@ -181,7 +110,7 @@ fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32>) -
         .iter()
         .filter_map(|&vector| Some((vector, plan.get(&members.web_of(vector)?)?)))
         .collect();
-    Narrower { narrowings }.arm(b, Label::BODY);
+    narrow(b, narrowings);
     true
 }
 
@@ -259,89 +188,4 @@ impl Web {
         }
         added
     }
-}
-
-/// Narrows each member where it stands, and widens it again for its users. Simplification then
-/// cancels the shuffles inside the web.
-struct Narrower<'a> {
-    narrowings: FxHashMap<Value, &'a Narrowing>,
-}
-
-impl Narrower<'_> {
-    fn arm(&mut self, b: &mut Builder, arm: Label) {
-        b.rewrite_from_start(arm, |b, value| match value {
-            None => self.narrow_phis(b, arm),
-            Some(value) => self.visit(b, value),
-        });
-    }
-
-    fn visit(&mut self, b: &mut Builder, value: Value) {
-        let (op, label) = (b.func[value].op, b.func[value].label);
-        if op == Op::Jump {
-            for index in 0..b.func[value].args.len() {
-                if let Some(narrowing) = self.narrowings.get(&b.func[label].phis[index]) {
-                    b.func[value].args[index] =
-                        b.swizzle(b.func[value].args[index], &narrowing.kept);
-                }
-            }
-        }
-        if op.is_construct() {
-            let arms = b.func.copy_arms(label);
-            for phi in arms
-                .iter()
-                .flat_map(|&arm| b.func[arm].phis.clone())
-                .collect::<Args>()
-            {
-                if let Some(narrowing) = self.narrowings.get(&phi) {
-                    b.func[phi].args[0] =
-                        b.swizzle(b.func.resolve(b.func[phi].args[0]), &narrowing.kept);
-                }
-            }
-            b.place(value);
-            arms.into_iter().for_each(|arm| self.arm(b, arm));
-            return self.narrow_phis(b, label);
-        }
-        let Some(&narrowing) = self.narrowings.get(&value) else {
-            return b.place(value);
-        };
-        let mut inst = narrowed(b, value, narrowing);
-        for arg in &mut inst.args {
-            if b.info(*arg).kind == Kind::Vector {
-                *arg = b.swizzle(*arg, &narrowing.kept);
-            }
-        }
-        if inst.op == Op::VectorTimesScalar && narrowing.kept.len() == 1 {
-            inst.op = Op::FMul;
-        }
-        let narrow = b.insert(inst);
-        widen(b, value, narrow, narrowing);
-    }
-
-    fn narrow_phis(&mut self, b: &mut Builder, label: Label) {
-        for (index, phi) in b.func[label].phis.clone().into_iter().enumerate() {
-            if let Some(&narrowing) = self.narrowings.get(&phi) {
-                let inst = narrowed(b, phi, narrowing);
-                let narrow = b.func.add(inst);
-                b.func[label].phis[index] = narrow;
-                // A back edge is still to come.
-                self.narrowings.insert(narrow, narrowing);
-                widen(b, phi, narrow, narrowing);
-            }
-        }
-    }
-}
-
-fn narrowed(b: &mut Builder, value: Value, narrowing: &Narrowing) -> Inst {
-    let ty = b
-        .globals
-        .vector_type(b.info(value).element, narrowing.kept.len() as u32);
-    Inst {
-        ty,
-        ..b.func[value].clone()
-    }
-}
-
-fn widen(b: &mut Builder, old: Value, narrow: Value, narrowing: &Narrowing) {
-    let wide = b.swizzle(narrow, &narrowing.stand_ins);
-    b.replace(old, wide);
 }

@@ -1,13 +1,14 @@
-//! The command line.
+//! The flags.
 
-use crate::spirv_opt::{self, SPEED};
+mod meaning;
+mod values;
+
+use crate::spirv_opt;
 use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, ValueEnum, error::ErrorKind};
-use spv_nir_opt::{
-    BoundsChecks, CounterBindings, Level, Optimizer, SourceOptions, Specialization, Validator,
-};
-use std::collections::HashMap;
+use spv_nir_opt::{BoundsChecks, Level};
 use std::num::NonZero;
 use std::path::PathBuf;
+use values::*;
 
 const EXAMPLES: &str = "Examples:
   spv-nir-opt in.spv -o out.spv
@@ -217,86 +218,6 @@ struct SourceArgs {
     zero_workgroup_memory: Option<bool>,
 }
 
-type Parsed<T> = Result<T, &'static str>;
-
-#[derive(Clone)]
-struct Defaults(Vec<(u32, String)>);
-
-fn parse_level(text: &str) -> Parsed<Level> {
-    match text {
-        SPEED => Ok(Level::Speed),
-        "s" => Ok(Level::Size),
-        "0" => Ok(Level::None),
-        _ => Err("the levels are -O, -Os and -O0"),
-    }
-}
-
-fn parse_number(text: &str) -> Parsed<u32> {
-    let parsed = text
-        .strip_prefix("0x")
-        .map_or(text.parse(), |digits| u32::from_str_radix(digits, 16));
-    parsed.or(Err("expected a number of at most 32 bits"))
-}
-
-fn parse_defaults(text: &str) -> Parsed<Defaults> {
-    let pair = |pair: &str| {
-        let (id, value) = pair
-            .split_once(':')
-            .ok_or("expected pairs, as in \"1:100 2:0.5\"")?;
-        Ok((parse_number(id)?, value.into()))
-    };
-    text.split_whitespace()
-        .map(pair)
-        .collect::<Parsed<_>>()
-        .map(Defaults)
-}
-
-fn parse_setting(text: &str) -> Parsed<(String, String)> {
-    let (key, value) = text
-        .rsplit_once('=')
-        .ok_or("expected an id or a name, and a value, as in 0=64")?;
-    Ok((key.into(), value.into()))
-}
-
-fn parse_counter_entry(text: &str) -> Parsed<(u32, (u32, u32))> {
-    let parse = || {
-        let (counter, place) = text.split_once('=')?;
-        let (set, binding) = place.split_once(':')?;
-        Some((
-            counter.parse().ok()?,
-            (set.parse().ok()?, binding.parse().ok()?),
-        ))
-    };
-    parse().ok_or("expected three numbers, as in 1=0:4")
-}
-
-/// The validator knows the versions, and may be newer than this program.
-fn parse_environment(text: &str) -> Parsed<String> {
-    let mut versions = ["vulkan", "spv", "opencl", "opengl"]
-        .into_iter()
-        .filter_map(|family| text.strip_prefix(family));
-    let is_known = versions.any(|version| version.starts_with(|c: char| c.is_ascii_digit()));
-    is_known
-        .then(|| text.into())
-        .ok_or("expected a name such as vulkan1.3, spv1.5, opengl4.5 or opencl2.2")
-}
-
-fn parse_minor_version(text: &str) -> Parsed<u8> {
-    let minor = text.strip_prefix("1.").and_then(|minor| minor.parse().ok());
-    minor
-        .filter(|&minor| minor <= 6)
-        .ok_or("the versions are 1.0 to 1.6")
-}
-
-fn parse_bounds_checks(text: &str) -> Parsed<BoundsChecks> {
-    match text {
-        "unchecked" => Ok(BoundsChecks::Unchecked),
-        "clamp" => Ok(BoundsChecks::Clamp),
-        "zero" => Ok(BoundsChecks::Zero),
-        _ => Err("the choices are unchecked, clamp and zero"),
-    }
-}
-
 /// Prints the message with the usage, and exits with status 2.
 pub fn usage_error(message: impl std::fmt::Display) -> ! {
     Args::command()
@@ -315,146 +236,5 @@ impl Args {
         });
         Self::from_arg_matches_mut(&mut command.get_matches_from(args))
             .unwrap_or_else(|error| error.exit())
-    }
-
-    pub fn optimizer(&self) -> Optimizer {
-        let mut optimizer = Optimizer::new()
-            .exact_float(self.exact_float)
-            .preserve_bindings(self.preserve_bindings)
-            .strip_local_names(self.strip_local_names)
-            .source_options(self.source.options());
-        optimizer = self.level.into_iter().fold(optimizer, Optimizer::level);
-        optimizer = self
-            .entry_point
-            .iter()
-            .fold(optimizer, Optimizer::entry_point);
-        optimizer = self
-            .counters
-            .bindings()
-            .into_iter()
-            .fold(optimizer, Optimizer::lower_atomic_counters);
-        if self.validate {
-            optimizer = optimizer.validate(self.validator.validator());
-        }
-        let values = self
-            .spec
-            .iter()
-            .fold(Specialization::new(), |values, (key, value)| {
-                match key.parse() {
-                    Ok(id) => values.id(id, value.as_str()),
-                    Err(_) => values.name(key, value.as_str()),
-                }
-            });
-        optimizer = self
-            .module
-            .apply(self.passes.apply(optimizer))
-            .specialize(values)
-            .freeze_spec_constants(self.spec_defaults || self.module.freeze_spec_const);
-        optimizer
-            .check_options()
-            .unwrap_or_else(|error| usage_error(error));
-        optimizer
-    }
-}
-
-impl PassArgs {
-    fn apply(&self, mut optimizer: Optimizer) -> Optimizer {
-        if let Some(passes) = &self.passes {
-            optimizer = optimizer.passes(passes.iter().filter(|name| !name.is_empty()));
-        }
-        if let Some(pass) = &self.print_ir {
-            optimizer = optimizer.print_ir(pass.as_deref());
-        }
-        self.skip_pass
-            .iter()
-            .fold(optimizer, Optimizer::skip_pass)
-            .lower_64bit_phis(self.lower_64bit_phis)
-    }
-}
-
-impl ModuleArgs {
-    fn apply(&self, mut optimizer: Optimizer) -> Optimizer {
-        for (id, value) in self
-            .set_spec_const_default_value
-            .iter()
-            .flat_map(|defaults| &defaults.0)
-        {
-            optimizer = optimizer.spec_constant_default(*id, value.as_str());
-        }
-        (self
-            .max_id_bound
-            .into_iter()
-            .fold(optimizer, Optimizer::max_id_bound))
-        .preserve_spec_constants(self.preserve_spec_constants)
-        .preserve_interface(self.preserve_interface)
-        .strip_debug(self.strip_debug)
-        .strip_nonsemantic(self.strip_nonsemantic)
-        .trim_capabilities(self.trim_capabilities)
-        .canonicalize_ids(self.canonicalize_ids)
-        .legalize_hlsl(self.legalize_hlsl)
-    }
-}
-
-impl CounterArgs {
-    fn bindings(&self) -> Option<CounterBindings> {
-        let mut places = HashMap::new();
-        for &(counter, place) in &self.counter_map {
-            if places
-                .insert(counter, place)
-                .is_some_and(|other| other != place)
-            {
-                usage_error(format!("--counter-map gives binding {counter} two places"));
-            }
-        }
-        self.lower_atomic_counters.then(|| match places.is_empty() {
-            true => CounterBindings::by_binding(
-                self.counter_set.unwrap_or(0),
-                self.counter_binding_base.unwrap_or(0),
-            ),
-            false => CounterBindings::by_table(places),
-        })
-    }
-}
-
-impl ValidatorArgs {
-    fn validator(&self) -> Validator {
-        let validator = self
-            .validator
-            .iter()
-            .fold(Validator::new(), Validator::program);
-        let validator = self
-            .target_env
-            .iter()
-            .fold(validator, Validator::target_env);
-        self.validator_flag.iter().fold(validator, Validator::flag)
-    }
-}
-
-impl SourceArgs {
-    fn options(&self) -> SourceOptions {
-        let mut options = SourceOptions::new()
-            .flip_y(self.flip_y)
-            .clamp_frag_depth(self.clamp_frag_depth)
-            .bound_loops(self.bound_loops)
-            .debug_info(self.debug_info);
-        for definition in &self.define {
-            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-            options = options.define(name, value);
-        }
-        options = self
-            .spirv_version
-            .into_iter()
-            .fold(options, SourceOptions::spirv_minor_version);
-        options = self
-            .bounds_checks
-            .into_iter()
-            .fold(options, SourceOptions::bounds_checks);
-        options = self
-            .division_checks
-            .into_iter()
-            .fold(options, SourceOptions::division_checks);
-        self.zero_workgroup_memory
-            .into_iter()
-            .fold(options, SourceOptions::zero_workgroup_memory)
     }
 }

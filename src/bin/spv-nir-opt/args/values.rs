@@ -1,0 +1,84 @@
+//! Parses the values of flags.
+
+use crate::spirv_opt::SPEED;
+use spv_nir_opt::{BoundsChecks, Level};
+
+type Parsed<T> = Result<T, &'static str>;
+
+#[derive(Clone)]
+pub struct Defaults(pub Vec<(u32, String)>);
+
+pub fn parse_level(text: &str) -> Parsed<Level> {
+    match text {
+        SPEED => Ok(Level::Speed),
+        "s" => Ok(Level::Size),
+        "0" => Ok(Level::None),
+        _ => Err("the levels are -O, -Os and -O0"),
+    }
+}
+
+pub fn parse_number(text: &str) -> Parsed<u32> {
+    let parsed = text
+        .strip_prefix("0x")
+        .map_or(text.parse(), |digits| u32::from_str_radix(digits, 16));
+    parsed.or(Err("expected a number of at most 32 bits"))
+}
+
+pub fn parse_defaults(text: &str) -> Parsed<Defaults> {
+    let pair = |pair: &str| {
+        let (id, value) = pair
+            .split_once(':')
+            .ok_or("expected pairs, as in \"1:100 2:0.5\"")?;
+        Ok((parse_number(id)?, value.into()))
+    };
+    text.split_whitespace()
+        .map(pair)
+        .collect::<Parsed<_>>()
+        .map(Defaults)
+}
+
+pub fn parse_setting(text: &str) -> Parsed<(String, String)> {
+    let (key, value) = text
+        .rsplit_once('=')
+        .ok_or("expected an id or a name, and a value, as in 0=64")?;
+    Ok((key.into(), value.into()))
+}
+
+pub fn parse_counter_entry(text: &str) -> Parsed<(u32, (u32, u32))> {
+    let parse = || {
+        let (counter, place) = text.split_once('=')?;
+        let (set, binding) = place.split_once(':')?;
+        Some((
+            counter.parse().ok()?,
+            (set.parse().ok()?, binding.parse().ok()?),
+        ))
+    };
+    parse().ok_or("expected three numbers, as in 1=0:4")
+}
+
+/// The validator knows the versions, and may be newer than this program.
+pub fn parse_environment(text: &str) -> Parsed<String> {
+    let mut versions = ["vulkan", "spv", "opencl", "opengl"]
+        .into_iter()
+        .filter_map(|family| text.strip_prefix(family));
+    let is_known = versions.any(|version| version.starts_with(|c: char| c.is_ascii_digit()));
+    is_known
+        .then(|| text.into())
+        .ok_or("expected a name such as vulkan1.3, spv1.5, opengl4.5 or opencl2.2")
+}
+
+pub fn parse_minor_version(text: &str) -> Parsed<u8> {
+    let minor = text.strip_prefix("1.").and_then(|minor| minor.parse().ok());
+    minor
+        .filter(|&minor| minor <= 6)
+        .ok_or("the versions are 1.0 to 1.6")
+}
+
+pub fn parse_bounds_checks(text: &str) -> Parsed<BoundsChecks> {
+    match text {
+        "unchecked" => Ok(BoundsChecks::Unchecked),
+        "clamp" => Ok(BoundsChecks::Clamp),
+        "zero" => Ok(BoundsChecks::Zero),
+        _ => Err("the choices are unchecked, clamp and zero"),
+    }
+}

@@ -1,0 +1,114 @@
+//! The walks that rebuild arms around the changes that a pass makes.
+
+use super::{Builder, Inst, Label, Op, Value};
+
+/// Where `Builder::rewrite_in_order` is.
+pub enum Stop {
+    Inst(Value),
+    Phis(Label),
+}
+
+impl Builder<'_> {
+    /// Rebuilds `arm`: `visit` gets each instruction with current operands, and places what should
+    /// stand in its stead. Whatever follows a terminator is dropped.
+    #[inline]
+    pub fn rewrite(&mut self, arm: Label, visit: impl FnMut(&mut Self, Value)) {
+        self.rewrite_where(arm, |_| true, visit);
+    }
+
+    /// Like `rewrite`, but an instruction stays as it is unless its opcode `is_wanted`.
+    #[inline]
+    pub fn rewrite_where(
+        &mut self,
+        arm: Label,
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.func.resolve_phis(arm);
+        let (insts, outer) = (std::mem::take(&mut self.func[arm].insts), self.open());
+        let mut rest = &insts[..];
+        loop {
+            let unwanted = self.func.skip_unwanted(rest, &is_wanted);
+            if unwanted > 0 {
+                self.place_all(&rest[..unwanted]);
+            }
+            let Some((&value, later)) = rest[unwanted..].split_first() else {
+                break;
+            };
+            self.loc = self.func[value].loc;
+            visit(self, value);
+            if self.is_terminated() {
+                break;
+            }
+            rest = later;
+        }
+        self.func[arm].insts = insts;
+        self.close(arm, outer);
+    }
+
+    /// Rebuilds `arm` and all arms in it in the order that they run, with a stop after the phis of
+    /// each label. `visit` sees a construct before its contents, and must place it.
+    pub fn rewrite_in_order(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Stop)) {
+        let insts = std::mem::take(&mut self.func[arm].insts);
+        self.build(arm, |b| {
+            visit(b, Stop::Phis(arm));
+            b.splice(&insts, |b, value| {
+                visit(b, Stop::Inst(value));
+                let Inst { op, label, .. } = b.func[value];
+                if op.is_construct() {
+                    b.func
+                        .copy_arms(label)
+                        .into_iter()
+                        .for_each(|arm| b.rewrite_in_order(arm, visit));
+                    visit(b, Stop::Phis(label));
+                }
+            });
+        });
+    }
+
+    /// Like `rewrite`, but into the arm under construction.
+    #[inline]
+    pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {
+        for &value in insts {
+            if self.is_terminated() {
+                break;
+            }
+            self.func.resolve_args(value);
+            self.loc = self.func[value].loc;
+            visit(self, value);
+        }
+    }
+
+    /// Rebuilds `arm` and all arms in it. `visit` sees a construct after its contents.
+    pub fn rewrite_tree(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Value)) {
+        self.rewrite_tree_where(arm, &|_| true, visit);
+    }
+
+    /// Rebuilds the function around the instructions with an opcode that `is_wanted`.
+    pub fn rewrite_each(
+        &mut self,
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.rewrite_tree_where(Label::BODY, &is_wanted, &mut visit);
+    }
+
+    fn rewrite_tree_where(
+        &mut self,
+        arm: Label,
+        is_wanted: &impl Fn(Op) -> bool,
+        visit: &mut impl FnMut(&mut Self, Value),
+    ) {
+        let is_relevant = |op: Op| op.is_construct() || is_wanted(op);
+        self.rewrite_where(arm, is_relevant, |b, value| {
+            for index in 0..b.func.arms(value).len() {
+                b.rewrite_tree_where(b.func.arms(value)[index], is_wanted, visit);
+                b.loc = b.func[value].loc;
+            }
+            match is_wanted(b.func[value].op) {
+                true => visit(b, value),
+                false => b.place(value),
+            }
+        });
+    }
+}

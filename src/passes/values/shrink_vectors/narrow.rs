@@ -1,0 +1,93 @@
+//! Narrows each member of a web where it stands, and widens it again for its users. Simplification
+//! then cancels the shuffles inside the web.
+
+use crate::ir::{Args, Builder, Inst, Kind, Label, Op, Stop, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The lanes that a web keeps, and which of those stands for each of the old ones.
+pub struct Narrowing {
+    pub kept: SmallVec<[u32; 4]>,
+    pub stand_ins: SmallVec<[u32; 4]>,
+}
+
+pub fn narrow(b: &mut Builder, narrowings: FxHashMap<Value, &Narrowing>) {
+    let mut narrower = Narrower { narrowings };
+    b.rewrite_in_order(Label::BODY, &mut |b, stop| match stop {
+        Stop::Inst(value) => narrower.visit(b, value),
+        Stop::Phis(label) => narrower.narrow_phis(b, label),
+    });
+}
+
+struct Narrower<'a> {
+    narrowings: FxHashMap<Value, &'a Narrowing>,
+}
+
+impl Narrower<'_> {
+    fn visit(&mut self, b: &mut Builder, value: Value) {
+        let (op, label) = (b.func[value].op, b.func[value].label);
+        if op == Op::Jump {
+            for index in 0..b.func[value].args.len() {
+                if let Some(narrowing) = self.narrowings.get(&b.func[label].phis[index]) {
+                    b.func[value].args[index] =
+                        b.swizzle(b.func[value].args[index], &narrowing.kept);
+                }
+            }
+        }
+        if op.is_construct() {
+            let arms = b.func.copy_arms(label);
+            for phi in arms
+                .iter()
+                .flat_map(|&arm| b.func[arm].phis.clone())
+                .collect::<Args>()
+            {
+                if let Some(narrowing) = self.narrowings.get(&phi) {
+                    b.func[phi].args[0] =
+                        b.swizzle(b.func.resolve(b.func[phi].args[0]), &narrowing.kept);
+                }
+            }
+        }
+        let Some(&narrowing) = self.narrowings.get(&value) else {
+            return b.place(value);
+        };
+        let mut inst = narrowed(b, value, narrowing);
+        for arg in &mut inst.args {
+            if b.info(*arg).kind == Kind::Vector {
+                *arg = b.swizzle(*arg, &narrowing.kept);
+            }
+        }
+        if inst.op == Op::VectorTimesScalar && narrowing.kept.len() == 1 {
+            inst.op = Op::FMul;
+        }
+        let narrow = b.insert(inst);
+        widen(b, value, narrow, narrowing);
+    }
+
+    fn narrow_phis(&mut self, b: &mut Builder, label: Label) {
+        for (index, phi) in b.func[label].phis.clone().into_iter().enumerate() {
+            if let Some(&narrowing) = self.narrowings.get(&phi) {
+                let inst = narrowed(b, phi, narrowing);
+                let narrow = b.func.add(inst);
+                b.func[label].phis[index] = narrow;
+                // A back edge is still to come.
+                self.narrowings.insert(narrow, narrowing);
+                widen(b, phi, narrow, narrowing);
+            }
+        }
+    }
+}
+
+fn narrowed(b: &mut Builder, value: Value, narrowing: &Narrowing) -> Inst {
+    let ty = b
+        .globals
+        .vector_type(b.info(value).element, narrowing.kept.len() as u32);
+    Inst {
+        ty,
+        ..b.func[value].clone()
+    }
+}
+
+fn widen(b: &mut Builder, old: Value, narrow: Value, narrowing: &Narrowing) {
+    let wide = b.swizzle(narrow, &narrowing.stand_ins);
+    b.replace(old, wide);
+}
