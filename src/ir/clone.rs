@@ -58,6 +58,14 @@ impl<'a> Cloner<'a> {
         }
     }
 
+    /// A debug record may name a value that has gone, whose number means nothing elsewhere.
+    fn unmapped(&self, source: &Function, original: Value) -> Value {
+        match source.resolve(original) {
+            resolved if resolved.is_local() && self.source.is_some() => self.values[resolved],
+            resolved => self.value(resolved),
+        }
+    }
+
     fn source<'b>(&'b self, b: &'b Builder) -> &'b Function {
         self.source.unwrap_or(b.func)
     }
@@ -70,7 +78,7 @@ impl<'a> Cloner<'a> {
         for arg in inst.args.iter_mut().filter(|arg| arg.is_local()) {
             *arg = self.values[*arg]
                 .some()
-                .unwrap_or_else(|| self.value(source.resolve(*arg)));
+                .unwrap_or_else(|| self.unmapped(source, *arg));
         }
         if inst.op == Op::Jump {
             inst.label = self.labels[inst.label].unwrap_or(inst.label);

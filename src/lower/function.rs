@@ -208,7 +208,7 @@ impl FunctionWriter<'_> {
             && record.args.iter().all(|&arg| match self.globals[arg].op {
                 _ if arg.is_local() => !self.is_sampled_image(arg),
                 Op::Variable => self.writer.global_ids[arg] != 0,
-                _ => true,
+                _ => arg.is_some(),
             })
     }
 

@@ -83,5 +83,6 @@ def integer_spec_constants(path: Path) -> dict[int, int | bool]:
             and words[at + 2] in spec_ids
             and words[at + 3] >> 31 == 0
         ):
-            defaults[spec_ids[words[at + 2]]] = words[at + 3]
+            # A workgroup size may share its id with another constant, and has no useful default.
+            defaults.setdefault(spec_ids[words[at + 2]], words[at + 3])
     return defaults

@@ -26,12 +26,16 @@ struct Sweep {
 impl Sweep {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let mut insts = std::mem::take(&mut b.func[arm].insts);
-        let before = insts.len();
-        insts.retain(|&value| match b.func[value].op.effect() {
-            Effect::Construct | Effect::Terminator | Effect::Debug => self.sweep_inside(b, value),
-            _ => self.liveness.is_live(value),
+        insts.retain(|&value| {
+            let stays = match b.func[value].op.effect() {
+                // Records decide nothing, not even which pass runs next.
+                Effect::Debug => return self.update_record(b, value),
+                Effect::Construct | Effect::Terminator => self.sweep_inside(b, value),
+                _ => self.liveness.is_live(value),
+            };
+            self.changed |= !stays;
+            stays
         });
-        self.changed |= insts.len() < before;
         b.func[arm].insts = insts;
     }
 
@@ -40,7 +44,7 @@ impl Sweep {
     fn sweep_inside(&mut self, b: &mut Builder, value: Value) -> bool {
         match b.func[value].op {
             Op::Jump => self.drop_dead_operands(b, value),
-            op if op.is_debug() => return self.update_record(b, value),
+
             _ if !self.liveness.is_live(value) => return false,
             op if op.is_construct() => self.construct(b, b.func[value].label),
             _ => {}
@@ -67,7 +71,8 @@ impl Sweep {
     }
 
     /// Makes a record of a dead value say that it is unknown. Returns whether the record stays.
-    fn update_record(&mut self, b: &mut Builder, record: Value) -> bool {
+    #[inline(never)]
+    fn update_record(&self, b: &mut Builder, record: Value) -> bool {
         let subject = b.func[record].args[Inst::DEBUG_OPERAND];
         if !subject.is_local()
             || self.liveness.is_live(subject)
@@ -78,7 +83,6 @@ impl Sweep {
         let stays = b.func[record].op == Op::DebugValue && b.info(subject).is_plain_data();
         if stays {
             b.func[record].args[Inst::DEBUG_OPERAND] = b.globals.undef(b.ty(subject));
-            self.changed = true;
         }
         stays
     }

@@ -59,12 +59,14 @@ impl Simplifier {
 
     fn arm(&mut self, b: &mut Builder, arm: Label) {
         let (known, end) = (self.numbering.mark(), b.func.terminator(arm));
-        let ends_unreachable = b.func[end].op == Op::Unreachable;
-        let before = b.func[arm].insts.len();
+        let len = |func: &Function| {
+            let ends_unreachable = func[func.terminator(arm)].op == Op::Unreachable;
+            ends_unreachable.then(|| func.executable(arm).count())
+        };
+        let before = len(b.func);
         b.rewrite(arm, |b, value| self.visit(b, value));
         // What follows a construct that never ends is dropped in passing.
-        self.changed |=
-            b.func[arm].insts.len() != before || b.func.terminator(arm) != end && !ends_unreachable;
+        self.changed |= b.func.terminator(arm) != end && len(b.func) != before;
         if arm != Label::BODY {
             self.numbering.forget_since(known);
             self.end_scope(b.func, &b.func[arm].phis);
