@@ -120,9 +120,17 @@ impl Build {
             .into_iter()
             .filter_entry(|entry| !is_output(entry.path()))
         {
-            let input = entry
-                .map_err(|error| one_line(&error.to_string()))?
-                .into_path();
+            let input = match entry {
+                // Editors lock a file by a link to nowhere.
+                Err(error)
+                    if error.depth() > 0 && error.path().is_some_and(|path| !path.exists()) =>
+                {
+                    continue;
+                }
+                entry => entry
+                    .map_err(|error| one_line(&error.to_string()))?
+                    .into_path(),
+            };
             if !input.is_file() || Language::of(&input, &[]).is_none() {
                 continue;
             }

@@ -28,11 +28,9 @@ pub enum Error {
     #[error("spirv-val rejects the input: {0}")]
     InputRejected(Cause),
     /// `spirv-val` accepts the input, but rejects the result.
-    #[error(
-        "spirv-val accepts the input but rejects the result, which is a fault of spv-nir-opt: {0}"
-    )]
+    #[error("spirv-val accepts the input but rejects the result: {0}")]
     OutputRejected(Cause),
-    /// `spirv-val` cannot be run.
+    /// `spirv-val` cannot be run, or refuses its arguments.
     #[error("{0}")]
     Validator(Cause),
     /// The stages of a pipeline do not fit together.

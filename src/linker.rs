@@ -27,10 +27,15 @@ impl Optimizer {
     /// The stages may come in any order, and a module may hold several. The outputs only fit one
     /// another. [`Error::module`] tells which module an error is about.
     ///
-    /// ```no_run
-    /// # let (vertex, fragment) = (vec![], vec![]);
-    /// let outputs = spv_nir_opt::Optimizer::new().link(&[vertex, fragment])?;
+    /// ```
+    /// let optimizer = spv_nir_opt::Optimizer::new();
+    /// # #[cfg(feature = "source")] {
+    /// # let compile = |source: &str| optimizer.optimize_named("a.wgsl", source.as_bytes()).map(|output| output.into_words());
+    /// # let vertex = compile("@vertex fn main() -> @builtin(position) vec4f { return vec4f(1); }")?;
+    /// # let fragment = compile("@fragment fn main() -> @location(0) vec4f { return vec4f(1); }")?;
+    /// let outputs = optimizer.link(&[vertex, fragment])?;
     /// let [vertex, fragment] = [outputs[0].words(), outputs[1].words()];
+    /// # }
     /// # Ok::<(), spv_nir_opt::Error>(())
     /// ```
     pub fn link(&self, modules: &[impl AsRef<[u32]>]) -> Result<Vec<Output>, Error> {

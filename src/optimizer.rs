@@ -44,7 +44,12 @@ impl Optimizer {
             }
             None | Some(Language::Spirv) => words_from_bytes(bytes),
             #[cfg(feature = "source")]
-            Some(language) => self.source.compile(name, language, bytes),
+            Some(language) => self.source.compile(
+                name,
+                language,
+                bytes,
+                self.recipe.changes.entry_point.as_deref(),
+            ),
             #[cfg(not(feature = "source"))]
             Some(_) => bail!(
                 Source,
@@ -121,7 +126,11 @@ impl Optimizer {
         if let Some(validator) = self.output_validator()
             && let Some(complaint) = validator.complaint(&output.words)?
         {
-            bail!(OutputRejected, "{complaint}");
+            let blame = match self.repairs_input() {
+                true => "The input was not held to all the same rules, so it may be at fault",
+                false => "This is a fault of spv-nir-opt",
+            };
+            bail!(OutputRejected, "{complaint}\n{blame}");
         }
         Ok(output)
     }
@@ -140,10 +149,14 @@ impl Optimizer {
         if changes.legalize_hlsl {
             validator = validator.flag("--before-hlsl-legalization");
         }
-        if changes.legalize_hlsl || changes.counters.is_some() {
+        if self.repairs_input() {
             validator = validator.for_any_environment();
         }
         Some(validator)
+    }
+
+    fn repairs_input(&self) -> bool {
+        self.recipe.changes.legalize_hlsl || self.recipe.changes.counters.is_some()
     }
 
     fn may_keep_the_input(&self) -> bool {

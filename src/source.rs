@@ -2,12 +2,13 @@
 
 use crate::error::{Result, bail, error};
 use crate::language::{Language, kind};
+use crate::stack::{Nesting, with_enough_stack};
 use crate::text;
 use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::front::{glsl, wgsl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ValidationFlags, Validator};
-use naga::{Module, ShaderStage};
+use naga::{Module, ScalarKind, ShaderStage};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -113,11 +114,25 @@ impl SourceOptions {
         self
     }
 
+    /// naga recurses over expressions, so it gets a large stack.
     pub(crate) fn compile(
         &self,
         path: &Path,
         language: Language,
         bytes: &[u8],
+        entry_point: Option<&str>,
+    ) -> Result<Vec<u32>> {
+        with_enough_stack(Nesting::Deep, |_| {
+            self.compile_here(path, language, bytes, entry_point)
+        })
+    }
+
+    fn compile_here(
+        &self,
+        path: &Path,
+        language: Language,
+        bytes: &[u8],
+        entry_point: Option<&str>,
     ) -> Result<Vec<u32>> {
         let source =
             str::from_utf8(bytes).map_err(|cause| error!(Source, "it is not UTF-8: {cause}"))?;
@@ -140,19 +155,31 @@ impl SourceOptions {
             true => wgsl::parse_str(source)
                 .map_err(|error| error.emit_to_string_with_path(source, &name)),
             false => self
-                .parse_glsl(path, source)
+                .parse_glsl(path, source)?
                 .map_err(|error| error.emit_to_string_with_path(source, &name)),
         };
         let module = parsed.map_err(failure)?;
         if module.entry_points.is_empty() {
             bail!(Source, "it has no entry point");
         }
+        if !is_wgsl && !module.overrides.is_empty() {
+            bail!(
+                Source,
+                "naga cannot keep a `constant_id` adjustable. Compile the shader with `glslang -V` and optimize the .spv file"
+            );
+        }
+        // The overrides that only other entry points use need no value.
+        let mut entries = module.entry_points.iter();
+        let entry = entries
+            .find(|entry| Some(&entry.name[..]) == entry_point)
+            .map(|entry| (entry.stage, &entry.name[..]));
         let info =
             Validator::new(ValidationFlags::all(), spv::supported_capabilities()).validate(&module);
         let info = info.map_err(|error| failure(error.emit_to_string_with_path(source, &name)))?;
         let resolved =
-            pipeline_constants::process_overrides(&module, &info, None, &self.overrides(&module)?);
-        let (module, info) = resolved.map_err(|error| failure(error.to_string()))?;
+            pipeline_constants::process_overrides(&module, &info, entry, &self.overrides(&module)?);
+        let (module, info) = resolved
+            .map_err(|error| failure(format!("{error}; -D NAME=VALUE sets an override")))?;
         // The folder would make the output depend on where the project is.
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         let debug_info = self.debug_info.then(|| spv::DebugInfo {
@@ -173,14 +200,26 @@ impl SourceOptions {
         .map_err(|error| failure(error.to_string()))
     }
 
-    fn parse_glsl(&self, path: &Path, source: &str) -> Result<Module, glsl::ParseErrors> {
+    fn parse_glsl(&self, path: &Path, source: &str) -> Result<Result<Module, glsl::ParseErrors>> {
+        // naga panics on a definition that its preprocessor refuses.
+        for (name, value) in &self.definitions {
+            if pp_rs::pp::Preprocessor::new("")
+                .add_define(name, value)
+                .is_err()
+            {
+                bail!(
+                    Options,
+                    "the value {value:?} of the macro {name:?} is no GLSL"
+                );
+            }
+        }
         let stage = match kind(path).as_deref() {
             Some("vert") => ShaderStage::Vertex,
             Some("frag") => ShaderStage::Fragment,
             _ => ShaderStage::Compute,
         };
         let defines = self.definitions.clone().into_iter().collect();
-        glsl::Frontend::default().parse(&glsl::Options { stage, defines }, source)
+        Ok(glsl::Frontend::default().parse(&glsl::Options { stage, defines }, source))
     }
 
     fn overrides(&self, module: &Module) -> Result<PipelineConstants> {
@@ -197,7 +236,10 @@ impl SourceOptions {
                 .iter()
                 .find_map(|key| self.definitions.get_key_value(key))
             {
-                let Ok(number) = text.parse().or(text.parse::<bool>().map(f64::from)) else {
+                let is_float =
+                    module.types[constant.ty].inner.scalar_kind() == Some(ScalarKind::Float);
+                let number = text.parse().or(text.parse::<bool>().map(f64::from)).ok();
+                let Some(number) = number.filter(|number| is_float || number.fract() == 0.0) else {
                     bail!(Options, "{text:?} is no value for the override {key:?}");
                 };
                 values.insert(keys[0].clone(), number);

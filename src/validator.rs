@@ -58,6 +58,12 @@ impl Validator {
     pub(crate) fn complaint(&self, words: &[u32]) -> Result<Option<String>> {
         let program = self.program.clone().unwrap_or("spirv-val".into());
         match self.run(Command::new(&program), words) {
+            Ok(Some(said))
+                if said.contains("USAGE:") || said.contains("Unrecognized target env") =>
+            {
+                let arguments = Vec::from_iter(self.target_env.iter().chain(&self.flags));
+                bail!(Validator, "{program:?} does not take all of {arguments:?}")
+            }
             Ok(complaint) => Ok(complaint),
             Err(error) => bail!(
                 Validator,

@@ -6,11 +6,15 @@ use spv_nir_opt::{CounterBindings, Level, Optimizer};
 
 fuzz_target!(|bytes: &[u8]| {
     // The generator's word means nothing to the optimizer, so it can choose the options.
-    let choice = bytes.get(8).copied().unwrap_or_default();
+    let [choice, more] = [8, 9].map(|at| bytes.get(at).copied().unwrap_or_default());
     let level = [Level::Speed, Level::Size, Level::Speed, Level::None][usize::from(choice % 4)];
     let mut optimizer = Optimizer::new()
         .level(level)
-        .lower_64bit_phis(choice & 4 != 0);
+        .lower_64bit_phis(choice & 4 != 0)
+        .freeze_spec_constants(more & 1 != 0)
+        .strip_debug(more & 2 != 0)
+        .canonicalize_ids(more & 4 != 0)
+        .legalize_hlsl(more & 24 == 24);
     if choice & 24 == 24 {
         optimizer = optimizer.lower_atomic_counters(CounterBindings::by_binding(1, 0));
     }

@@ -142,6 +142,9 @@ impl Globals {
             Scalar::Float | Scalar::Other => ("float", "f"),
         };
         match (info.width, info.len) {
+            _ if self.float_encoding(ty) == Some(spirv::FPEncoding::BFloat16KHR) => {
+                "bfloat16_t".into()
+            }
             (1 | 32, 1) => scalar.into(),
             (1 | 32, len) => format!("{}vec{len}", prefix.replace('f', "")),
             (width, 1) => format!("{scalar}{width}_t"),

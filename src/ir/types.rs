@@ -3,7 +3,7 @@
 use super::{Flags, Globals, Inst, Op, Value};
 use crate::spv::Defines;
 use smallvec::SmallVec;
-use spirv::{Capability, Decoration, StorageClass};
+use spirv::{Capability, Decoration, FPEncoding, StorageClass};
 
 /// A type is a global, and can be an operand like any other.
 pub type Type = Value;
@@ -225,6 +225,15 @@ impl Globals {
         } else {
             ty
         }
+    }
+
+    /// The format of a float that is not IEEE's.
+    pub fn float_encoding(&self, ty: Type) -> Option<FPEncoding> {
+        let encoding = self[ty]
+            .args
+            .get(1)
+            .filter(|_| self[ty].op == Op::TypeFloat)?;
+        FPEncoding::from_u32(encoding.number())
     }
 
     /// Whether two types are the same but for their layout.

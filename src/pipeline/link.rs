@@ -3,7 +3,7 @@
 use super::{Pipeline, Recipe};
 use crate::error::Result;
 use crate::ir::Module;
-use crate::passes::Preserve;
+use crate::passes::link::reads::scalars_read;
 use crate::passes::link::stages::{Stage, in_order};
 use crate::passes::link::varyings::Link;
 use crate::passes::link::{propagate, trim};
@@ -21,7 +21,7 @@ pub fn check_stages(modules: &[Module]) -> Result {
     let mut links = neighbours(modules)?
         .into_iter()
         .filter_map(|stages| Link::of(modules, stages));
-    links.try_for_each(|link| link.check(modules, false))
+    links.try_for_each(|link| link.check(modules, |_| false))
 }
 
 /// Takes modules that have been prepared. Returns those whose outputs could not be laid out.
@@ -42,7 +42,8 @@ pub fn link(modules: &mut [Module], recipe: &Recipe) -> Result<Vec<usize>> {
             unlinked.push(stages[0].module);
             continue;
         };
-        link.check(modules, !recipe.preserve.contains(Preserve::INTERFACE))?;
+        let is_read = scalars_read(&modules[stages[1].module], &link.inputs);
+        link.check(modules, |scalar| is_read[scalar])?;
         if propagate::run(modules, &link) {
             optimize(&mut modules[stages[1].module]);
         }

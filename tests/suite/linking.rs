@@ -181,6 +181,40 @@ fn what_the_application_sees_stays() {
 }
 
 #[test]
+fn an_unread_input_needs_no_output() {
+    let vertex = ("vert", "void main() { PLACE; }");
+    let fragment = (
+        "frag",
+        "layout(location = 0) sample in vec4 unread; layout(location = 0) out vec4 color; void main() { color = vec4(1); }",
+    );
+    assert_holds(
+        &linked(&[vertex, fragment], false)[1],
+        &["%unread Sample"],
+        &[],
+    );
+}
+
+#[test]
+fn an_output_that_no_private_variable_can_hold_stays() {
+    let vertex = "#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+        layout(location = 0) in vec4 p;
+        layout(location = 0) out f16vec4 halves[2];
+        void main() { halves[0] = f16vec4(p); halves[1] = f16vec4(p * 2); gl_Position = vec4(halves[gl_VertexIndex]); }";
+    let inputs = [
+        words(&compile(vertex, "vert", VULKAN, &[])),
+        stage(&("frag", "void main() {}")),
+    ];
+    let output = &Optimizer::new().link(&inputs).unwrap()[0];
+    validate(&output.to_bytes(), VULKAN).unwrap();
+    assert_holds(
+        &disassemble(&output.to_bytes(), &[]),
+        &["%halves Location"],
+        &["OpCapability Float16"],
+    );
+}
+
+#[test]
 fn a_mesh_stage_loses_its_unread_outputs() {
     let mesh = "#version 450\n#extension GL_EXT_mesh_shader : require
         layout(triangles, max_vertices = 3, max_primitives = 1) out;

@@ -116,11 +116,79 @@ fn errors_show_the_line_and_stay_text() {
 #[test]
 fn a_source_is_never_written_over() {
     let workspace = Workspace::new();
-    fs::write(workspace.path("a.wgsl"), WGSL).unwrap();
-    for input in ["a.wgsl", "in.spv"] {
-        assert!(text(&workspace.run(&[input, "-o", "./a.wgsl"], 2).stderr).contains("is a source"));
+    for (name, source) in [("a.wgsl", WGSL), ("a.glsl", GLSL), ("a.geom", GLSL)] {
+        fs::write(workspace.path(name), source).unwrap();
+        for input in [name, "in.spv"] {
+            assert!(
+                text(
+                    &workspace
+                        .run(&[input, "-o", &format!("./{name}")], 2)
+                        .stderr
+                )
+                .contains("is a source")
+            );
+        }
+        assert_eq!(workspace.read(name), source.as_bytes());
     }
-    assert_eq!(workspace.read("a.wgsl"), WGSL.as_bytes());
+    // An empty file, and then a module, are no sources whatever their name.
+    fs::write(workspace.path("a.frag"), "").unwrap();
+    for _ in 0..2 {
+        workspace.run(&["in.spv", "-o", "a.frag"], 0);
+    }
+}
+
+#[test]
+fn what_naga_would_lose_or_panic_on_is_an_error() {
+    let constant = GLSL.replace(
+        "#define HALF 0.5",
+        "layout(constant_id = 0) const float HALF = 0.5;",
+    );
+    assert!(complaint("a.vert", constant.as_bytes()).contains("constant_id"));
+    for (name, source, key, value) in [("a.vert", GLSL, "A", "@"), ("a.wgsl", WGSL, "scale", "2.7")]
+    {
+        let optimizer = Optimizer::new().source_options(SourceOptions::new().define(key, value));
+        let message = optimizer
+            .optimize_named(name, source.as_bytes())
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.contains(key) && message.contains(value),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn an_override_needs_no_value_where_its_entry_point_goes() {
+    let source = format!(
+        "{}@compute @workgroup_size(1) fn other() {{ data[0] = 1; }}",
+        WGSL.replace("u32 = 3", "u32")
+    );
+    assert!(complaint("a.wgsl", source.as_bytes()).contains("-D NAME=VALUE"));
+    compiled("a.wgsl", &source, &["--entry-point", "other"]);
+}
+
+#[test]
+fn a_long_expression_fits_the_stack_of_any_thread() {
+    let source = GLSL.replace(
+        "position * HALF",
+        &format!("position{}", " + position".repeat(2_000)),
+    );
+    let output = Optimizer::new().optimize_named("a.vert", source.as_bytes());
+    assert!(output.unwrap().size().instructions > 2_000);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nowhere_does_not_stop_a_folder() {
+    let workspace = Workspace::new();
+    let link = |name| std::os::unix::fs::symlink("nowhere", workspace.path(name)).unwrap();
+    link("notes.txt");
+    link(".#a.wgsl");
+    workspace.run(&[".", "--out-dir", "out"], 0);
+    link("lost.spv");
+    assert!(text(&workspace.run(&[".", "--out-dir", "out/2"], 1).stderr).contains("lost.spv"));
+    assert!(workspace.read("out/2/in.spv") == workspace.read("out/in.spv"));
 }
 
 #[test]

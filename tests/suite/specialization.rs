@@ -135,7 +135,77 @@ fn values_of_every_width_are_parsed_by_their_type() {
 }
 
 #[test]
+fn guarded_divisions_and_narrow_floats_fold() {
+    let source = "#version 450
+        #extension GL_EXT_bfloat16 : require
+        layout(constant_id = 0) const int DIVISOR = 1;
+        layout(constant_id = 1) const bfloat16_t GAIN = bfloat16_t(1.0);
+        layout(binding = 0) buffer Data { int share; bfloat16_t gain; } data;
+        void main() { const int SHARE = DIVISOR != 0 ? 8 / DIVISOR : 77; data.share = SHARE; data.gain = GAIN; }";
+    let input = compile(source, "comp", VULKAN, &[]);
+    let listing = disassemble(
+        &optimize(&input, &["--spec", "0=0", "--spec", "1=2.5"]),
+        &[],
+    );
+    assert!(
+        listing.contains("%int 77") && listing.contains("0x1.4p+1") && !listing.contains("Spec"),
+        "{listing}"
+    );
+    assert!(
+        try_optimize(&input, &["--spec", "1=1e"], VULKAN)
+            .unwrap_err()
+            .contains("bfloat16_t")
+    );
+}
+
+#[test]
+fn operations_on_arrays_fold() {
+    let source = "OpCapability Shader
+        OpCapability ReplicatedCompositesEXT
+        OpExtension \"SPV_EXT_replicated_composites\"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main \"main\" %out
+        OpExecutionMode %main OriginUpperLeft
+        OpDecorate %out Location 0
+        OpDecorate %n SpecId 0
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %int = OpTypeInt 32 1
+        %bool = OpTypeBool
+        %two = OpConstant %int 2
+        %pair = OpTypeArray %int %two
+        %pointer = OpTypePointer Output %int
+        %out = OpVariable %pointer Output
+        %n = OpSpecConstant %int 1
+        %same = OpSpecConstantCompositeReplicateEXT %pair %n
+        %mixed = OpSpecConstantOp %pair CompositeInsert %two %same 0
+        %is_large = OpSpecConstantOp %bool SGreaterThan %n %two
+        %chosen = OpSpecConstantOp %pair Select %is_large %mixed %same
+        %first = OpSpecConstantOp %int CompositeExtract %chosen 0
+        %second = OpSpecConstantOp %int CompositeExtract %chosen 1
+        %product = OpSpecConstantOp %int IMul %first %second
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        OpStore %out %product
+        OpReturn
+        OpFunctionEnd";
+    for (setting, product) in [("0=7", "%int 14"), ("0=-0X3", "%int 9")] {
+        let output = optimize(&assemble(source, VULKAN), &["--spec", setting]);
+        let listing = disassemble(&output, &[]);
+        assert!(
+            listing.contains(product) && !listing.contains("OpSpec"),
+            "{listing}"
+        );
+    }
+}
+
+#[test]
 fn impossible_values_are_errors() {
+    let source = "#version 450\nlayout(local_size_x_id = 0) in; void main() {}";
+    for env in [VULKAN, "vulkan1.3"] {
+        let refusal = try_optimize(&compile(source, "comp", env, &[]), &["--spec", "0=0"], env);
+        assert!(refusal.unwrap_err().contains("no invocations"));
+    }
     let prepared = Optimizer::new()
         .prepare(&words(&compile(SHADER, "comp", VULKAN, &[])))
         .unwrap();

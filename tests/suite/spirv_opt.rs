@@ -44,7 +44,7 @@ fn every_flag_of_spirv_opt_is_documented_and_works_or_is_refused_by_name() {
         assert!(manual.contains(&format!("`{flag}`")), "{flag}");
         let is_refused = refused.contains(&format!("`{flag}`"));
         let argument = match flag.as_str() {
-            "--max-id-bound" => format!("{flag}=5000"),
+            "--max-id-bound" | "--loop-peeling-threshold" => format!("{flag}=5000"),
             "--target-env" => format!("{flag}={VULKAN}"),
             "--set-spec-const-default-value" => format!("{flag}=1:2"),
             _ => flag.clone(),
@@ -281,4 +281,40 @@ fn raw_hlsl_becomes_valid_or_is_refused() {
         VULKAN,
     );
     assert!(refusal.unwrap_err().contains("only known at run time"));
+}
+
+#[test]
+fn interpolation_gets_the_address_of_its_input() {
+    let legalized = |argument: &str| {
+        let source = format!(
+            "float2 main(float2 u : U) : SV_Target {{ return EvaluateAttributeAtSample({argument}, 1); }}"
+        );
+        let raw = compile(&source, "frag", VULKAN, &["-D", "-Od", "-e", "main"]);
+        try_optimize(&raw, &["--legalize-hlsl"], VULKAN)
+    };
+    for argument in ["u", "u.y"] {
+        assert!(disassemble(&legalized(argument).unwrap(), &[]).contains("InterpolateAtSample"));
+    }
+    assert!(legalized("u * 2").unwrap_err().contains("is no input"));
+}
+
+#[test]
+fn the_value_of_a_flag_is_no_flag_and_no_input() {
+    let workspace = Workspace::new();
+    let run = |flags: &[&str], status| {
+        text(
+            &workspace
+                .run(&[flags, &["in.spv", "-o", "out.spv"]].concat(), status)
+                .stderr,
+        )
+    };
+    run(&["--loop-peeling-threshold", "5"], 0);
+    run(
+        &["--validate", "--validator-flag", "--scalar-block-layout"],
+        0,
+    );
+    assert!(run(&["--set-spec-const-default-value", "0:010"], 2).contains("octal"));
+    for flag in ["--target-env=vulkan9.9", "--validator-flag=--bogus"] {
+        assert!(run(&["--validate", flag], 1).contains("does not take"));
+    }
 }

@@ -40,7 +40,6 @@ pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
                 shown(output)
             ));
         }
-        let is_source = |path: &Path| path.is_file() && language(path) != Language::Spirv;
         let leads_to_source = |existing: Metadata| {
             is_source(output)
                 || existing.is_symlink()
@@ -56,14 +55,36 @@ pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
     Ok(jobs)
 }
 
+/// Whether a file holds the text of a shader, even one that naga does not compile.
+fn is_source(path: &Path) -> bool {
+    const OTHERS: [&str; 13] = [
+        "glsl", "hlsl", "slang", "geom", "tesc", "tese", "mesh", "task", "rgen", "rint", "rahit",
+        "rchit", "rmiss",
+    ];
+    let is_other = path
+        .extension()
+        .is_some_and(|own| OTHERS.iter().any(|other| own.eq_ignore_ascii_case(other)));
+    let is_named_so =
+        is_other || Language::of(path, &[]).is_some_and(|language| language != Language::Spirv);
+    is_named_so && path.is_file() && {
+        let start = start_of(path);
+        !start.is_empty() && Language::of("", &start).is_none()
+    }
+}
+
+/// A file that cannot be read is reported when its turn comes.
+fn start_of(path: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(4).read_to_end(&mut start));
+    start
+}
+
 /// Only a file with the name of a source has to be looked into.
 fn language(path: &Path) -> Language {
-    let mut start = Vec::new();
-    if Language::of(path, &start).is_some_and(|language| language != Language::Spirv) {
-        // One that cannot be read is reported when its turn comes.
-        let _ = File::open(path).and_then(|file| file.take(4).read_to_end(&mut start));
+    match Language::of(path, &[]) {
+        None | Some(Language::Spirv) => Language::Spirv,
+        Some(named) => Language::of(path, &start_of(path)).unwrap_or(named),
     }
-    Language::of(path, &start).unwrap_or(Language::Spirv)
 }
 
 fn jobs_for(input: &Path, out_dir: &Path) -> Result<Vec<Job>, String> {
@@ -99,15 +120,28 @@ fn jobs_for(input: &Path, out_dir: &Path) -> Result<Vec<Job>, String> {
         .into_iter()
         .filter_entry(|entry| !is_out_dir(entry.path()))
     {
-        let entry = entry.map_err(|error| {
-            format!(
-                "cannot read {}: {}",
-                shown(input),
-                shown(error.to_string().as_ref())
-            )
-        })?;
-        let path = entry.path();
-        if entry.file_type().is_file() && Language::of(path, &[]).is_some() && !is_output(path) {
+        let (path, is_file) = match &entry {
+            Ok(entry) => (entry.path(), entry.file_type().is_file()),
+            // A link to nowhere fails in its turn, unless it is hidden, as an editor's lock is.
+            Err(error) => match error.path().filter(|path| !path.exists()) {
+                Some(path) => (
+                    path,
+                    !path
+                        .file_name()
+                        .unwrap_or_default()
+                        .as_encoded_bytes()
+                        .starts_with(b"."),
+                ),
+                None => {
+                    return Err(format!(
+                        "cannot read {}: {}",
+                        shown(input),
+                        shown(error.to_string().as_ref())
+                    ));
+                }
+            },
+        };
+        if is_file && Language::of(path, &[]).is_some() && !is_output(path) {
             jobs.push(job(
                 path,
                 path.strip_prefix(input).expect("the walk stays inside"),

@@ -70,10 +70,14 @@ const LACKING: &[&str] = &[
     "descriptor-composite-scalar-replacement",
     "descriptor-scalar-replacement",
     "fix-func-call-param",
+    "fix-opextinst-opcodes",
+    "fix-storage-class",
     "graphics-robust-access",
+    "interpolate-fixup",
     "legalize-multidim-array",
     "modify-maximal-reconvergence",
     "relax-float-ops",
+    "remove-dont-inline",
     "replace-desc-array-access-using-var-index",
     "replace-invalid-opcode",
     "resolve-binding-conflicts",
@@ -91,8 +95,10 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Result<Vec<OsStrin
     while let Some(arg) = args.next() {
         match arg.to_str() {
             Some("--") => translated.extend([arg].into_iter().chain(args.by_ref())),
+            Some("--validator-flag") => translated.extend([arg].into_iter().chain(args.next())),
+            Some("--loop-peeling-threshold") => drop(args.next()),
             Some(flag) if flag.starts_with("-Oconfig=") => {
-                translated.extend(configuration(&flag["-Oconfig=".len()..])?)
+                translated.extend(translate(configuration(&flag["-Oconfig=".len()..])?)?)
             }
             Some(flag) => translated.extend(translate_flag(flag)?),
             None => translated.push(arg),
@@ -118,7 +124,7 @@ fn configuration(path: &str) -> Result<Vec<OsString>, String> {
                     "{path:?} names another configuration, which is not allowed"
                 ));
             }
-            flags.extend(translate_flag(&word)?);
+            flags.push(word.into());
         }
     }
     Ok(flags)

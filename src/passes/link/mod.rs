@@ -4,7 +4,7 @@
 //! them differently. Built-ins are no varyings here, and never change.
 
 pub mod propagate;
-mod reads;
+pub mod reads;
 pub mod stages;
 pub mod trim;
 pub mod varyings;

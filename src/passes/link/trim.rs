@@ -39,10 +39,11 @@ pub fn run(
         let is_captured = [output.variable, block]
             .iter()
             .any(|&global| globals.is_decorated(global, Decoration::Offset));
-        // A block's decorations do not fit a `Private` variable.
+        // Neither a block's decorations nor numbers that are only for storage fit a `Private` variable.
         let is_read_back = usage.is_loaded
             && (link.stages[0].kind.shares_outputs()
-                || globals.is_decorated(block, Decoration::Block));
+                || globals.is_decorated(block, Decoration::Block)
+                || !globals.info(block).is_plain_data());
         let has_input = output.scalars.clone().any(|scalar| input(scalar).is_some());
         let is_fixed = is_captured || is_read_back || !is_replaceable(&modules[writer], output);
         if !is_fixed && !has_input && may_reshape {

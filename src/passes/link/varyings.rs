@@ -233,8 +233,8 @@ impl Link {
         })
     }
 
-    /// An output may have more lanes than its input. An input may lack an output if it is unused.
-    pub fn check(&self, modules: &[Module], are_inputs_used: bool) -> Result {
+    /// An output may have more lanes than its input. An input may lack an output unless one of its scalars `is_read`.
+    pub fn check(&self, modules: &[Module], is_read: impl Fn(usize) -> bool) -> Result {
         let [writer, reader] = self.stages.map(|stage| &modules[stage.module].globals);
         let [from, to] = self.stages.map(|stage| stage.kind.name());
         let number = |globals: &Globals, ty| (globals.info(ty).scalar, globals.info(ty).width);
@@ -254,7 +254,12 @@ impl Link {
                 Some(own) if number(writer, own) == number(reader, ty) => continue,
                 own => own.or_else(|| written(earlier_lane()?)),
             };
-            if found.is_some() || are_inputs_used {
+            if found.is_some()
+                || self.inputs.list[self.inputs.owner(index)]
+                    .scalars
+                    .clone()
+                    .any(&is_read)
+            {
                 let found = found.map_or("nothing".into(), |own| writer.glsl_name(own));
                 let name = reader.describe(self.inputs.list[self.inputs.owner(index)].variable);
                 bail!(

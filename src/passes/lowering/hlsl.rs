@@ -3,7 +3,7 @@
 
 use crate::analysis::root_of;
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Kind, Label, Module, Op, Traits, verify};
+use crate::ir::{Builder, Class, Inst, Kind, Label, Module, Op, Traits, Value, verify};
 use crate::passes::Options;
 
 /// Gives each pointer the storage class of the one that it derives from, and makes interpolation
@@ -12,11 +12,10 @@ pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
     let mut changed = false;
     b.rewrite_tree(Label::BODY, &mut |b, value| {
         let inst = &b.func[value];
-        if let Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset =
-            inst.op
-            && b.inst(inst.args[0]).op == Op::Load
+        if interpolates(inst)
+            && let Some(address) = input_address(b, inst.args[0])
         {
-            b.func[value].args[0] = b.inst(inst.args[0]).args[0];
+            b.func[value].args[0] = address;
             changed = true;
         }
         changed |= b.follow_base_class(value);
@@ -25,19 +24,50 @@ pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
     changed
 }
 
+fn interpolates(inst: &Inst) -> bool {
+    matches!(
+        inst.op,
+        Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset
+    )
+}
+
+/// Where a value has been loaded from, if it is an input or a part of one.
+fn input_address(b: &mut Builder, value: Value) -> Option<Value> {
+    let inst = b.inst(value).clone();
+    match inst.op {
+        Op::Load => (b.info(inst.args[0]).class == Class::INPUT).then_some(inst.args[0]),
+        Op::CompositeExtract => {
+            let whole = input_address(b, inst.args[0])?;
+            inst.args[1..].iter().try_fold(whole, |pointer, index| {
+                let index = b.globals.uint(index.number());
+                b.deref(pointer, index)
+            })
+        }
+        _ => None,
+    }
+}
+
 /// Fails unless the module now keeps the rules that raw output may break.
 pub fn check(module: &mut Module) -> Result {
     module.globals.target.has_loose_pointers = false;
     for code in module.trees().into_iter().map(|index| module.code(index)) {
         verify(code).or_else(|fault| bail!(Options, "a pointer cannot be legalized at {fault}"))?;
-        let mut holder = None;
+        let (mut holder, mut interpolates_value) = (None, false);
         code.func.walk(Label::BODY, &mut |_, inst| {
+            interpolates_value |=
+                interpolates(inst) && code.info(inst.args[0]).class != Class::INPUT;
             if inst.op == Op::Store && code.info(inst.args[1]).traits.contains(Traits::HANDLE) {
                 let has_variable_pointers = code.info(inst.args[1]).kind == Kind::Pointer
                     && code.globals.target.has_variable_pointers();
                 holder = holder.or((!has_variable_pointers).then(|| root_of(code, inst.args[0])));
             }
         });
+        if interpolates_value {
+            bail!(
+                Options,
+                "an `EvaluateAttribute` cannot be legalized: its argument is no input, nor one part of an input"
+            );
+        }
         if let Some(variable) = holder {
             let name = code.globals.text(code.inst(variable).name);
             bail!(

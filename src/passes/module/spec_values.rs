@@ -1,11 +1,11 @@
 //! Finds specialization constants by id or name, and gives them new defaults.
 
 use crate::error::{Result, bail};
-use crate::ir::{Globals, Op, Scalar, TypeInfo, Value};
+use crate::ir::{Globals, Op, Scalar, Type, TypeInfo, Value};
 use crate::specialization::{Form, Key, Specialization};
-use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, Round, Status};
-use spirv::Decoration;
+use spirv::{Decoration, FPEncoding};
 
 pub fn spec_constants(globals: &Globals) -> Vec<Value> {
     let is_adjustable = |&global: &Value| {
@@ -97,7 +97,10 @@ pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Ve
             }
             let info = *globals.code().info(constant);
             let (bits, shown) = match &setting.value.0 {
-                Form::Text(text) => (parse(text, &info), format!("{text:?}")),
+                Form::Text(text) => (
+                    parse(&text.to_ascii_lowercase(), globals, globals[constant].ty),
+                    format!("{text:?}"),
+                ),
                 Form::Bytes(bytes) => (
                     from_bytes(bytes, &info),
                     format!("a value of {} bytes", bytes.len()),
@@ -163,39 +166,49 @@ fn listing(modules: &[&Globals]) -> String {
 }
 
 /// The bits of a number of this type. A hexadecimal integer gives all its bits, the sign included.
-fn parse(text: &str, info: &TypeInfo) -> Option<u64> {
-    fn float<F: Float>(text: &str) -> Option<u64> {
-        let parsed = F::from_str_r(
-            if text == "nan" { "NaN" } else { text },
-            Round::NearestTiesToEven,
-        )
-        .ok()?;
-        let has_digits = text.contains(|c: char| c.is_ascii_alphanumeric());
-        (has_digits && !parsed.status.contains(Status::OVERFLOW))
-            .then(|| parsed.value.to_bits() as u64)
-    }
+fn parse(text: &str, globals: &Globals, ty: Type) -> Option<u64> {
+    let info = globals.info(ty);
     let all = u64::MAX >> (64 - info.width);
-    match (info.scalar, text.strip_prefix("0x")) {
+    let max = (all >> 1) as i64;
+    let signed = |number: i128| {
+        (i128::from(!max)..=max.into())
+            .contains(&number)
+            .then_some(number as u64 & all)
+    };
+    match (info.scalar, globals.float_encoding(ty)) {
         (Scalar::Bool, _) => ["false", "true", "0", "1"]
             .iter()
             .position(|&word| word == text)
             .map(|position| position as u64 & 1),
-        (Scalar::Float, _) if info.width == 16 => float::<Half>(text),
-        (Scalar::Float, _) if info.width == 32 => float::<Single>(text),
-        (Scalar::Float, _) => float::<Double>(text),
-        (_, Some(digits)) => u64::from_str_radix(digits, 16)
-            .ok()
-            .filter(|&bits| bits <= all),
-        (Scalar::Unsigned, None) => text.parse().ok().filter(|&bits| bits <= all),
-        (Scalar::Signed, None) => {
-            let max = (all >> 1) as i64;
-            text.parse()
+        (Scalar::Float, _) if info.width == 16 => parse_float::<Half>(text),
+        (Scalar::Float, _) if info.width == 32 => parse_float::<Single>(text),
+        (Scalar::Float, _) => parse_float::<Double>(text),
+        (_, Some(FPEncoding::BFloat16KHR)) => parse_float::<BFloat>(text),
+        (_, Some(FPEncoding::Float8E4M3EXT)) => parse_float::<Float8E4M3FN>(text),
+        (_, Some(FPEncoding::Float8E5M2EXT)) => parse_float::<Float8E5M2>(text),
+        (scalar, _) => match (text.split_once("0x"), scalar) {
+            (Some(("", digits)), _) => u64::from_str_radix(digits, 16)
                 .ok()
-                .filter(|number| (!max..=max).contains(number))
-                .map(|number: i64| number as u64 & all)
-        }
-        (Scalar::Other, None) => None,
+                .filter(|&bits| bits <= all),
+            (Some(("-", digits)), Scalar::Signed) => {
+                signed(-i128::from(u64::from_str_radix(digits, 16).ok()?))
+            }
+            (None, Scalar::Unsigned) => text.parse().ok().filter(|&bits| bits <= all),
+            (None, Scalar::Signed) => signed(text.parse().ok()?),
+            _ => None,
+        },
     }
+}
+
+fn parse_float<F: Float>(text: &str) -> Option<u64> {
+    let parsed = F::from_str_r(
+        if text == "nan" { "NaN" } else { text },
+        Round::NearestTiesToEven,
+    )
+    .ok()?;
+    // That parser also takes the likes of `.` and `1e`.
+    let is_number = text.parse::<f64>().is_ok() || text.contains("0x");
+    (is_number && !parsed.status.contains(Status::OVERFLOW)).then(|| parsed.value.to_bits() as u64)
 }
 
 /// A boolean is a `VkBool32`.

@@ -6,7 +6,10 @@
 use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
 use crate::ir::{Args, Data, Globals, Inst, Label, Module, Op, Value, ValueMap, typecheck, verify};
-use spirv::Decoration;
+use spirv::{BuiltIn, Decoration, ExecutionMode};
+
+/// A longer composite of one value is not written out.
+const MAX_REPLICATED: u32 = 64;
 
 /// Makes specialization constants plain ones, with their defaults for values.
 pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
@@ -17,6 +20,7 @@ pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
         .iter()
         .for_each(|&constant| become_plain(&mut module.globals, constant));
     fold(module);
+    check_workgroup_sizes(module)?;
     fit_array_lengths(module)
 }
 
@@ -50,7 +54,10 @@ fn fold(module: &mut Module) {
         let mut inst = globals[global].clone();
         if let Some(info) = globals.describe_type(&inst) {
             globals.set_info(global, info);
-        } else if matches!(inst.op, Op::SpecConstantComposite | Op::SpecConstantOp) {
+        } else if matches!(
+            inst.op,
+            Op::SpecConstantComposite | Op::SpecConstantCompositeReplicateEXT | Op::SpecConstantOp
+        ) {
             share(&shared, &mut inst.args);
             if let Some(constant) = folded(globals, inst) {
                 (globals[global].op, globals[global].args) =
@@ -79,6 +86,17 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
     if inst.op == Op::SpecConstantComposite {
         return Some(globals.composite(inst.ty, &inst.args));
     }
+    if inst.op == Op::SpecConstantCompositeReplicateEXT {
+        let len =
+            Some(globals.info(inst.ty).len).filter(|len| (1..=MAX_REPLICATED).contains(len))?;
+        inst = Inst::new(
+            Op::ConstantComposite,
+            inst.ty,
+            &Args::from_elem(inst.args[0], len as usize),
+        );
+        typecheck(globals.code(), &inst).ok()?;
+        return Some(globals.intern(inst));
+    }
     inst.op = Op(inst.args.remove(0).number() as u16);
     typecheck(globals.code(), &inst).ok()?;
     let lanes =
@@ -91,6 +109,27 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
                     globals.constant_part(whole, index.number())
                 })
                 .filter(|&part| globals.is_constant(part));
+        }
+        (Op::Select, &[condition, then, otherwise]) if globals.bits(condition).is_some() => {
+            return Some(if globals.bits(condition) == Some(0) {
+                otherwise
+            } else {
+                then
+            });
+        }
+        // Any result will do, and `d != 0 ? n / d : 1` needs one.
+        (Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod, &[_, divisor])
+            if globals.bits(divisor) == Some(0) =>
+        {
+            Lanes::from_slice(&[0])
+        }
+        (Op::CompositeInsert, &[object, whole, index])
+            if globals[whole].op == Op::ConstantComposite
+                && globals.info(inst.ty).is_aggregate() =>
+        {
+            let mut parts = globals[whole].args.clone();
+            *parts.get_mut(index.number() as usize)? = object;
+            return Some(globals.composite(inst.ty, &parts));
         }
         (Op::CompositeInsert, &[object, vector, lane]) => {
             let mut result = lanes(vector)?;
@@ -117,6 +156,26 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
         .info(inst.ty)
         .has_lanes()
         .then(|| globals.constant_from_lanes(inst.ty, &result))
+}
+
+fn check_workgroup_sizes(module: &Module) -> Result {
+    let globals = &module.globals;
+    let built_in = (module.kept.iter())
+        .filter(|&&global| globals.built_in(global) == Some(BuiltIn::WorkgroupSize));
+    let local_size = Value::literal(ExecutionMode::LocalSizeId as u32);
+    let modes = (module.preamble.iter())
+        .filter(|inst| inst.op == Op::ExecutionModeId && inst.args[1] == local_size);
+    let mut sizes = built_in
+        .map(|&global| &globals[global])
+        .chain(modes)
+        .flat_map(|inst| &inst.args);
+    if sizes.any(|&size| globals.bits(size) == Some(0)) {
+        bail!(
+            Options,
+            "with these specialization constants, a workgroup has no invocations"
+        );
+    }
+    Ok(())
 }
 
 /// Makes the code fit the lengths that arrays now have, or says why it cannot.

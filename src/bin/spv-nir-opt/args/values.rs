@@ -29,6 +29,15 @@ pub fn parse_defaults(text: &str) -> Parsed<Defaults> {
         let (id, value) = pair
             .split_once(':')
             .ok_or("expected pairs, as in \"1:100 2:0.5\"")?;
+        let digits = value.trim_start_matches('-');
+        if digits.len() > 1
+            && digits.starts_with('0')
+            && digits.bytes().all(|digit| digit.is_ascii_digit())
+        {
+            return Err(
+                "spirv-opt reads a number with a leading zero as octal; write it in decimal",
+            );
+        }
         Ok((parse_number(id)?, value.into()))
     };
     text.split_whitespace()
