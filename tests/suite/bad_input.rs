@@ -39,6 +39,23 @@ pub fn with_blocks(blocks: &str) -> Vec<u8> {
 }
 
 #[test]
+fn function_as_a_value() {
+    let source = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %int = OpTypeInt 32 1 %one = OpConstant %int 1
+        %type = OpTypeFunction %void %unary = OpTypeFunction %int %int
+        %same = OpFunction %int None %unary %x = OpFunctionParameter %int
+        %start = OpLabel OpReturnValue %x OpFunctionEnd
+        %main = OpFunction %void None %type %entry = OpLabel %use = USE OpReturn OpFunctionEnd"#;
+    for misuse in ["OpIAdd %int %same %one", "OpFunctionCall %int %same %same"] {
+        assert_refused(
+            &assemble(&source.replace("USE", misuse), VULKAN),
+            &["a function is used as a value"],
+        );
+    }
+}
+
+#[test]
 fn empty_file() {
     assert_refused(&[], &["empty"]);
 }
