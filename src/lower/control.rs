@@ -360,6 +360,14 @@ impl FunctionWriter<'_> {
         self.arrive_at_merge(inst.label);
     }
 
+    /// The SPIRV-Cross of Debian 12 refuses a switch on an `OpSpecConstantOp`, but takes a copy.
+    fn selector(&mut self, value: Value) -> u32 {
+        if value.is_local() || self.globals[value].op != Op::SpecConstantOp {
+            return self.id(value);
+        }
+        self.write_unnamed(&Inst::new(Op::CopyObject, self.globals[value].ty, &[value]))
+    }
+
     fn switch(&mut self, inst: &Inst) {
         self.leave_header();
         let func = self.func;
@@ -380,7 +388,7 @@ impl FunctionWriter<'_> {
             });
         }
         let default = labels[inst.default_arm()];
-        let mut words = Words::from_slice(&[self.id(inst.args[0]), default]);
+        let mut words = Words::from_slice(&[self.selector(inst.args[0]), default]);
         // A case must directly precede the one that it falls into.
         let mut cases: Vec<_> = inst
             .cases()

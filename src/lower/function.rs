@@ -269,9 +269,15 @@ impl FunctionWriter<'_> {
         }
         let lanes: SmallVec<[_; 4]> =
             smallvec::smallvec![scalar; self.globals.info(ty).len as usize];
-        let id = self.writer.fresh_id();
-        self.write_as(id, &Inst::new(Op::CompositeConstruct, ty, &lanes));
+        let id = self.write_unnamed(&Inst::new(Op::CompositeConstruct, ty, &lanes));
         self.splats.push(((scalar, ty), id));
+        id
+    }
+
+    /// Writes an instruction that the IR has no value for, and returns its id.
+    pub fn write_unnamed(&mut self, inst: &Inst) -> u32 {
+        let id = self.writer.fresh_id();
+        self.write_as(id, inst);
         id
     }
 
