@@ -4,12 +4,13 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from .measure import optimize
 from .module import integer_spec_constants, size
 from .process import BuildError, require
 
-HEADINGS = ("Set", "Variants", "Instructions", "Ours, ms each", "spirv-opt, ms each", "Speed-up")
+HEADINGS = ("Set", "Variants", "Instructions", "Ours, ms each", "spirv-opt, ms each", "Speed-up", "Median")
 
 # Our instructions and spirv-opt's, then our seconds and spirv-opt's.
 Variant = tuple[int, int, float, float]
@@ -53,7 +54,8 @@ def rows(timer: Path, folders: Sequence[Path]) -> list[list[str]]:
     def cells(name: str, variants: Sequence[Variant]) -> list[str]:
         ours, peer, seconds, peer_seconds = map(sum, zip(*variants, strict=True))
         each = (f"{1000 * total / len(variants):.2f}" for total in (seconds, peer_seconds))
-        return [name, str(len(variants)), f"{ours / peer:.3f}", *each, f"{peer_seconds / seconds:.1f}"]
+        speedups = peer_seconds / seconds, median(theirs / own for _, _, own, theirs in variants)
+        return [name, str(len(variants)), f"{ours / peer:.3f}", *each, *(f"{x:.1f}" for x in speedups)]
 
     everything = [variant for variants in sets.values() for variant in variants]
     return [cells(name, variants) for name, variants in [*sets.items(), ("All", everything)] if variants]
