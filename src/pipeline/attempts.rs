@@ -2,16 +2,12 @@
 
 use super::list::{REMOVE_UNUSED, SIZE_PASSES};
 use super::{Level, Outcome, Recipe};
-use crate::analysis::{CallGraph, extent};
 use crate::error::Result;
-use crate::ir::{Label, Module};
+use crate::ir::Module;
 use crate::lower::lower;
 use crate::passes::module::strip;
 use crate::spv::Binary;
 use std::cmp::min_by_key;
-
-/// Inlining that adds this many instructions, and half the code again, is not won back.
-const HOPELESS_GROWTH: usize = 1_024;
 
 pub struct Attempt {
     pub words: Vec<u32>,
@@ -20,7 +16,6 @@ pub struct Attempt {
     pub has_grown: bool,
     /// The words that there would be without debug information, which must decide nothing.
     plain_words: usize,
-    inlining_may_pay: bool,
 }
 
 /// Optimizes and lowers what `lift` gives, which is a module of this many instructions.
@@ -36,7 +31,8 @@ pub fn best_attempt(
     let module = lift()?;
     let copy = for_size.then(|| module.clone());
     let mut best = attempt(module, recipe)?;
-    if let Some(copy) = copy.filter(|_| best.inlining_may_pay) {
+    // No estimate rules this out: inlining can show any amount of code to be dead.
+    if let Some(copy) = copy {
         let as_for_speed = Recipe {
             level: Some(Level::Speed),
             passes: Some([names(SIZE_PASSES), recipe.named_passes().to_vec()].concat()),
@@ -66,7 +62,6 @@ pub fn best_attempt(
 impl Attempt {
     fn new(mut module: Module, recipe: &Recipe, for_size: bool) -> Result<Self> {
         let outcome = super::run(&mut module, recipe)?;
-        let inlining_may_pay = recipe.level == Some(Level::Size) && inlining_may_pay(&module);
         let mut plain_words = None;
         if for_size && strip::has_debug_info(&module) {
             let mut plain = module.clone();
@@ -79,32 +74,10 @@ impl Attempt {
             words,
             outcome,
             has_grown: false,
-            inlining_may_pay,
         })
     }
 
     fn instructions(&self) -> usize {
         Binary::parse(&self.words).map_or(0, |binary| binary.executable_instructions())
     }
-}
-
-fn inlining_may_pay(module: &Module) -> bool {
-    let graph = CallGraph::of(module);
-    let own: Vec<usize> = module
-        .functions
-        .iter()
-        .map(|func| extent(func, Label::BODY).instructions)
-        .collect();
-    let mut expanded = own.clone();
-    for index in graph.callees_first() {
-        expanded[index] = graph.callees[index]
-            .iter()
-            .fold(own[index], |size, &callee| {
-                size.saturating_add(expanded[callee])
-            });
-    }
-    let total: usize = own.iter().sum();
-    expanded
-        .into_iter()
-        .all(|size| size <= total + total / 2 + HOPELESS_GROWTH)
 }
