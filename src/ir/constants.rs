@@ -1,6 +1,6 @@
 //! Making and reading constants. A specialization constant is not one: its value is unknown.
 
-use super::{Data, Globals, Inst, Kind, Op, Type, Value};
+use super::{Data, Globals, Inst, Kind, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 impl Globals {
@@ -100,6 +100,14 @@ impl Globals {
             (Op::ConstantNull, _) if self.info(inst.ty).kind == Kind::Scalar => Some(0),
             _ => None,
         }
+    }
+
+    /// Whether a value is a constant of a signed type, and below zero.
+    pub fn is_negative(&self, value: Value) -> bool {
+        self.bits(value).is_some_and(|bits| {
+            let info = self.info(self[value].ty);
+            info.scalar == Scalar::Signed && bits >> (info.width - 1) != 0
+        })
     }
 
     /// A constant as an index.

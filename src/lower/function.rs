@@ -192,6 +192,13 @@ impl FunctionWriter<'_> {
         }
         match inst.op {
             Op::AccessChain => self.access_chain(value),
+            Op::PtrAccessChain
+            | Op::InBoundsPtrAccessChain
+            | Op::UntypedAccessChainKHR
+            | Op::UntypedInBoundsAccessChainKHR => self.whole_chain(value, 2),
+            Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR => {
+                self.whole_chain(value, 3)
+            }
             Op::Select => self.select(value),
             _ => self.write(value, inst),
         }
@@ -235,8 +242,32 @@ impl FunctionWriter<'_> {
         self.write(value, &chain);
     }
 
+    /// Writes a kind of access chain that the IR does not split into derefs.
+    fn whole_chain(&mut self, value: Value, first_index: usize) {
+        let mut chain = self.func[value].clone();
+        for index in chain.args.iter_mut().skip(first_index) {
+            *index = self.valid_index(*index);
+        }
+        self.write(value, &chain);
+    }
+
+    /// Folding can make an index negative, in code that never runs. Such a constant is valid only
+    /// with an unsigned type, and means the same, since every index is read as signed.
+    fn valid_index(&mut self, index: Value) -> Value {
+        match self.globals.bits(index) {
+            Some(bits) if self.globals.is_negative(index) => {
+                let ty = self
+                    .globals
+                    .unsigned_type(self.code().info(index).width.into());
+                self.globals.scalar(ty, bits)
+            }
+            _ => index,
+        }
+    }
+
     /// An index may have either signedness, so one constant serves for each number.
     fn shared_index(&mut self, index: Value) -> Value {
+        let index = self.valid_index(index);
         let is_word = self.code().info(index).width == 32;
         match self.globals.index(index).filter(|_| is_word) {
             Some(number) => *self.writer.indices.entry(number).or_insert(index),

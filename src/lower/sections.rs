@@ -125,13 +125,7 @@ fn check_array_lengths(writer: &Writer, globals: &Globals) -> Result {
         .map(|&global| &globals[global])
         .filter(|inst| inst.op == Op::TypeArray);
     for length in arrays.map(|array| array.args[1]) {
-        let info = globals.code().info(length);
-        let is_negative =
-            |bits: u64| info.scalar == Scalar::Signed && bits >> (info.width - 1) != 0;
-        if globals
-            .bits(length)
-            .is_some_and(|bits| bits == 0 || is_negative(bits))
-        {
+        if globals.bits(length) == Some(0) || globals.is_negative(length) {
             bail!(
                 Options,
                 "with these values for its constants, an array has no elements"
