@@ -208,6 +208,13 @@ impl Survey {
     }
 }
 
+/// The part that an index selects, if it is a constant in range. The index of a vector may have
+/// become a constant only since the survey, and stays dynamic if it is out of range.
+fn known_part(b: &Builder, composite: Value, index: Value) -> Option<u32> {
+    let len = b.info(composite).len;
+    b.globals.index(index).filter(|&part| part < len)
+}
+
 struct Promoter {
     survey: Survey,
     /// `Value::NONE` before the first store.
@@ -267,7 +274,7 @@ impl Promoter {
         let pointer = b.func[load].args[0];
         if b.func[pointer].op == Op::AccessChain {
             for index in Path::of(b.code(), pointer).indices {
-                value = match b.globals.index(index) {
+                value = match known_part(b, value, index) {
                     Some(index) => b.extract(value, index),
                     None => b.emit(Op::VectorExtractDynamic, b.ty(load), &[value, index]),
                 };
@@ -280,7 +287,7 @@ impl Promoter {
         let [pointer, mut value, mask] = [0, 1, 2].map(|index| b.func[store].args[index]);
         if b.func[pointer].op == Op::AccessChain {
             let (vector, index) = (self.current(b, slot), b.func[pointer].args[1]);
-            value = match b.globals.index(index) {
+            value = match known_part(b, vector, index) {
                 Some(lane) => b.emit(
                     Op::CompositeInsert,
                     b.ty(vector),

@@ -442,6 +442,9 @@ impl Generator {
                     "step_on($U, $u);",
                     "if ($b) OWN.s[0] = $u; else OWN.s[0] = $u;",
                     "{ uint row[4] = table.row; x += row[y % 4u]; }",
+                    // Indices that may fold to constants out of range, where they are not used.
+                    "{ int n = int($u) - 1; if (n >= 0 && n < 2) v[n] = t[n][n] + s[n].r[n] + w[n]; }",
+                    "if (ID > 99u) { int n = int($k); w[n] = DIGITS[n] + v[n]; OWN.v[n][n] = h[n].x + lanes[n][n]; t[n] = w; }",
                     "[[unroll]] for (uint j = 0u; j < 3u; j++) OWN.s[j] += t[j].$c * ($u >> j);",
                 ],
                 3,
