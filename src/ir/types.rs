@@ -288,11 +288,7 @@ impl Globals {
     }
 
     pub fn uint_type(&mut self) -> Type {
-        self.unsigned_type(32)
-    }
-
-    pub fn unsigned_type(&mut self, width: u32) -> Type {
-        self.make_type(Op::TypeInt, &[width, 0].map(Value::literal))
+        self.make_type(Op::TypeInt, &[32, 0].map(Value::literal))
     }
 
     /// A vector of `lanes` components, or the scalar itself for one.

@@ -2,7 +2,7 @@
 
 use super::control::Control;
 use super::writer::{Words, Writer};
-use crate::ir::{Code, Flags, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
+use crate::ir::{Code, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
 use crate::spv::{Section, Version};
 use smallvec::SmallVec;
 
@@ -65,7 +65,7 @@ pub fn write_function(
 }
 
 impl FunctionWriter<'_> {
-    fn code(&self) -> Code<'_> {
+    pub fn code(&self) -> Code<'_> {
         Code {
             globals: self.globals,
             func: self.func,
@@ -219,62 +219,6 @@ impl FunctionWriter<'_> {
             })
     }
 
-    /// Joins a deref with those before it that nothing else needs.
-    fn access_chain(&mut self, value: Value) {
-        let mut chain = self.func[value].clone();
-        let mut indices: SmallVec<[Value; 8]> = smallvec::smallvec![chain.args[1]];
-        let mut base = chain.args[0];
-        while base.is_local() && self.ids[base] == 0 {
-            let step = &self.func[base];
-            chain.flags |= step.flags & Flags::NON_UNIFORM;
-            chain.flags -= !step.flags & Flags::IN_BOUNDS;
-            indices.push(step.args[1]);
-            base = step.args[0];
-        }
-        if chain.flags.contains(Flags::IN_BOUNDS) {
-            chain.op = Op::InBoundsAccessChain;
-        }
-        let indices = indices
-            .into_iter()
-            .rev()
-            .map(|index| self.shared_index(index));
-        chain.args = [base].into_iter().chain(indices).collect();
-        self.write(value, &chain);
-    }
-
-    /// Writes a kind of access chain that the IR does not split into derefs.
-    fn whole_chain(&mut self, value: Value, first_index: usize) {
-        let mut chain = self.func[value].clone();
-        for index in chain.args.iter_mut().skip(first_index) {
-            *index = self.valid_index(*index);
-        }
-        self.write(value, &chain);
-    }
-
-    /// Folding can make an index negative, in code that never runs. Such a constant is valid only
-    /// with an unsigned type, and means the same, since every index is read as signed.
-    fn valid_index(&mut self, index: Value) -> Value {
-        match self.globals.bits(index) {
-            Some(bits) if self.globals.is_negative(index) => {
-                let ty = self
-                    .globals
-                    .unsigned_type(self.code().info(index).width.into());
-                self.globals.scalar(ty, bits)
-            }
-            _ => index,
-        }
-    }
-
-    /// An index may have either signedness, so one constant serves for each number.
-    fn shared_index(&mut self, index: Value) -> Value {
-        let index = self.valid_index(index);
-        let is_word = self.code().info(index).width == 32;
-        match self.globals.index(index).filter(|_| is_word) {
-            Some(number) => *self.writer.indices.entry(number).or_insert(index),
-            None => index,
-        }
-    }
-
     /// Before SPIR-V 1.4, a choice between vectors takes a vector of conditions.
     fn select(&mut self, value: Value) {
         let inst = &self.func[value];
@@ -288,7 +232,12 @@ impl FunctionWriter<'_> {
         let (conditions, id) = (self.splat(inst.args[0], ty), self.writer.fresh_id());
         let mut words = self.writer.result(inst, id);
         words.extend([conditions, self.id(inst.args[1]), self.id(inst.args[2])]);
-        self.out.push(Op::Select, &words);
+        self.finish(value, inst, id, &words);
+    }
+
+    /// Writes a value whose operands the caller has turned into `words`.
+    pub fn finish(&mut self, value: Value, inst: &Inst, id: u32, words: &[u32]) {
+        self.out.push(inst.op, words);
         self.writer.annotate(self.globals, inst, id);
         self.ids[value] = id;
     }

@@ -1,5 +1,6 @@
 //! IR to SPIR-V. SPIR-V's encoding rules live here, so that passes need not know them.
 
+mod chains;
 mod continues;
 mod control;
 mod far_jumps;
