@@ -213,6 +213,39 @@ fn fragment_conventions_are_converted() {
     );
 }
 
+/// A vertex shader that reads its instance, of type `%instance_type`, through a copied pointer.
+fn instance_reader(instance_type: &str) -> Vec<u8> {
+    let source = format!(
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main" %instance %result OpName %instance "instance"
+        OpDecorate %instance BuiltIn InstanceId OpDecorate %result Location 0
+        %void = OpTypeVoid %type = OpTypeFunction %void %instance_type = {instance_type}
+        %input = OpTypePointer Input %instance_type %instance = OpVariable %input Input
+        %output = OpTypePointer Output %instance_type %result = OpVariable %output Output
+        %main = OpFunction %void None %type %entry = OpLabel %copy = OpCopyObject %input %instance
+        %value = OpLoad %instance_type %copy OpStore %result %value OpReturn OpFunctionEnd"#
+    );
+    assemble(&source, "opengl4.5")
+}
+
+#[test]
+fn a_built_in_is_converted_behind_a_copied_pointer() {
+    let input = instance_reader("OpTypeInt 32 1");
+    let output = lower(&input, CounterBindings::by_binding(0, 0), Level::Speed).unwrap();
+    assert!(disassemble(&output.to_bytes(), &[]).contains("OpISub"));
+}
+
+#[test]
+fn a_built_in_of_the_wrong_type_is_refused() {
+    let input = instance_reader("OpTypeBool");
+    let error = lower(&input, CounterBindings::by_binding(0, 0), Level::Speed).unwrap_err();
+    let message = error.to_string();
+    assert!(
+        message.contains("instance") && message.contains("has the wrong type"),
+        "{message}"
+    );
+}
+
 #[test]
 fn vertex_built_ins_are_converted() {
     let listing = |value| {

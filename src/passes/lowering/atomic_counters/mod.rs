@@ -69,7 +69,7 @@ pub fn run(module: &mut Module, bindings: &CounterBindings) -> Result<Lowered> {
         result?;
     }
     changed |= replace_declarations(module, &counters, &variables);
-    let conversion = opengl::convert(module);
+    let conversion = opengl::convert(module)?;
     Ok(Lowered {
         buffers,
         flips_frag_coord: conversion.flips_frag_coord,

@@ -1,7 +1,7 @@
 //! Replaces the execution modes and built-ins of OpenGL that Vulkan lacks.
 
-use crate::analysis::{float_to_bits, root_of};
-use crate::ir::{Builder, Class, Flags, Inst, Label, Module, Op, Value};
+use crate::error::{Result, ensure};
+use crate::ir::{Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Scalar, Value};
 use crate::spv::Version;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 
@@ -11,7 +11,8 @@ pub struct Conversion {
     pub changed: bool,
 }
 
-pub fn convert(module: &mut Module) -> Conversion {
+pub fn convert(module: &mut Module) -> Result<Conversion> {
+    check_types(module)?;
     let is_mode = |inst: &Inst, mode: ExecutionMode| {
         inst.op == Op::ExecutionMode && inst.args[1].number() == mode as u32
     };
@@ -53,7 +54,30 @@ pub fn convert(module: &mut Module) -> Conversion {
         }
         conversion.changed = true;
     }
-    conversion
+    Ok(conversion)
+}
+
+/// Checks the built-ins that the conversion computes with.
+fn check_types(module: &Module) -> Result {
+    let globals = &module.globals;
+    for variable in module.variables() {
+        let info = globals.info(globals.code().pointee(variable));
+        let fits = match globals.built_in(variable) {
+            Some(BuiltIn::FragCoord) => {
+                (info.kind, info.scalar, info.width) == (Kind::Vector, Scalar::Float, 32)
+            }
+            Some(BuiltIn::InstanceId | BuiltIn::BaseInstance) => {
+                info.kind == Kind::Scalar && info.is_int() && info.width == 32
+            }
+            _ => true,
+        };
+        ensure!(
+            fits,
+            "built-in {} has the wrong type",
+            globals.describe(variable)
+        );
+    }
+    Ok(())
 }
 
 fn set_built_in(module: &mut Module, variable: Value, built_in: BuiltIn) {
@@ -95,20 +119,30 @@ fn base_instance(module: &mut Module, instance: Value) -> Value {
 
 /// Half a pixel in `x` and `y`, for a load of `FragCoord` or of one of its components.
 fn half_pixel(b: &mut Builder, load: Value) -> Value {
-    let pointer = b.func[load].args[0];
-    let ty = b.code().pointee(root_of(b.code(), pointer));
-    let half = float_to_bits(0.5, b.globals.info(ty).width).unwrap_or_default();
+    let (variable, lane) = source(b.code(), load);
+    let ty = b.code().pointee(variable);
+    let half = 0.5f32.to_bits().into();
     let lanes: Vec<u64> = (0..b.globals.info(ty).len)
         .map(|lane| if lane < 2 { half } else { 0 })
         .collect();
     let offsets = b.globals.constant_from_lanes(ty, &lanes);
-    match pointer.is_local() {
-        true => b.emit(
-            Op::VectorExtractDynamic,
-            b.ty(load),
-            &[offsets, b.func[pointer].args[1]],
-        ),
-        false => offsets,
+    match lane {
+        Some(lane) => b.emit(Op::VectorExtractDynamic, b.ty(load), &[offsets, lane]),
+        None => offsets,
+    }
+}
+
+/// The variable that a load reads, and the first index on the way, if it reads only a part.
+fn source(code: Code, load: Value) -> (Value, Option<Value>) {
+    let (mut pointer, mut index) = (code.inst(load).args[0], None);
+    loop {
+        let step = code.inst(pointer);
+        match step.op {
+            Op::AccessChain => index = Some(step.args[1]),
+            Op::CopyObject => {}
+            _ => return (pointer, index),
+        }
+        pointer = step.args[0];
     }
 }
 
@@ -122,9 +156,7 @@ fn subtract_from_loads(
     for index in module.trees() {
         module.edit(index, |b| {
             b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let reads = b.func[value].op == Op::Load
-                    && root_of(b.code(), b.func[value].args[0]) == variable
-                    && b.info(value).has_lanes();
+                let reads = b.func[value].op == Op::Load && source(b.code(), value).0 == variable;
                 is_read |= reads;
                 let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
                     return b.place(value);
