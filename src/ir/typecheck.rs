@@ -16,25 +16,24 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         require(result.kind != Kind::None, "the result type is not a type")?;
     }
     let args = &inst.args[..];
+    let has_type = |value: Value, ty: Type| are_same(code, code.ty(value), ty);
     match inst.op {
         Op::Load => check_access(code, args[0], inst.ty),
         Op::Store => check_access(code, args[0], code.ty(args[1])),
         Op::AccessChain => check_deref(code, inst),
-        Op::CopyObject => require(
-            are_same(code, code.ty(args[0]), inst.ty),
-            "the copy changes the type",
-        ),
+        Op::CopyObject => require(has_type(args[0], inst.ty), "the copy changes the type"),
         Op::CompositeExtract => {
             let part = code.globals.path_type(code.ty(args[0]), &args[1..]);
             require(
-                args.len() > 1 && part == Some(inst.ty),
+                args.len() > 1 && part.is_some_and(|part| are_same(code, part, inst.ty)),
                 "the indices do not lead to the result type",
             )
         }
         Op::CompositeInsert => {
             let part = code.globals.path_type(inst.ty, &args[2..]);
-            let fits =
-                args.len() > 2 && part == Some(code.ty(args[0])) && code.ty(args[1]) == inst.ty;
+            let fits = args.len() > 2
+                && part.is_some_and(|part| has_type(args[0], part))
+                && code.ty(args[1]) == inst.ty;
             require(fits, "the object does not fit the composite")
         }
         Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => require(
@@ -48,7 +47,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
             let chooses = condition.kind == Kind::Cooperative
                 || condition.scalar == Scalar::Bool
                     && (condition.len == 1 || condition.len == result.len && result.has_lanes());
-            let alike = code.ty(args[1]) == inst.ty && code.ty(args[2]) == inst.ty;
+            let alike = has_type(args[1], inst.ty) && has_type(args[2], inst.ty);
             require(chooses && alike, "the operands do not fit the result type")
         }
         Op::If => {
@@ -63,9 +62,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         Op::Return | Op::ReturnValue => {
             let expected = code.ty(code.func.handle);
             let fits = match args.first() {
-                Some(&value) => {
-                    are_same(code, code.ty(value), expected) && code.info(value).kind != Kind::Void
-                }
+                Some(&value) => has_type(value, expected) && code.info(value).kind != Kind::Void,
                 None => code.globals.info(expected).kind == Kind::Void,
             };
             require(fits, "the function's return type differs")
@@ -79,7 +76,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
             require(result.element.is_some(), "the variable has no type")?;
             require(
                 args.get(1)
-                    .is_none_or(|&value| code.ty(value) == result.element),
+                    .is_none_or(|&value| has_type(value, result.element)),
                 "the initializer has the wrong type",
             )
         }
@@ -88,7 +85,8 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
     }
 }
 
-fn are_same(code: Code, a: Type, b: Type) -> bool {
+/// Until an HLSL module is legalized, a pointer's storage class is no part of its type.
+pub(super) fn are_same(code: Code, a: Type, b: Type) -> bool {
     let is_loose = |[x, y]: [&TypeInfo; 2]| {
         x.kind == Kind::Pointer && y.kind == Kind::Pointer && x.element == y.element
     };
@@ -157,9 +155,10 @@ fn fills(code: Code, inst: &Inst) -> bool {
             let counted = result.len as usize == inst.args.len()
                 || result.kind == Kind::Array && result.len == 0;
             counted
-                && types
-                    .zip(0..)
-                    .all(|(ty, index)| code.globals.part_type(inst.ty, index) == Some(ty))
+                && types.zip(0..).all(|(ty, index)| {
+                    let part = code.globals.part_type(inst.ty, index);
+                    part.is_some_and(|part| are_same(code, part, ty))
+                })
         }
         kind => matches!(kind, Kind::Cooperative | Kind::Opaque),
     }
@@ -194,8 +193,11 @@ fn check_shuffle(code: Code, inst: &Inst) -> Checked {
 fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
     let vector = code.info(inst.args[0]);
     let fits = match inst.args[..] {
-        [_, _] => inst.ty == vector.element,
-        _ => inst.ty == code.ty(inst.args[0]) && code.ty(inst.args[1]) == vector.element,
+        [_, _] => are_same(code, inst.ty, vector.element),
+        _ => {
+            inst.ty == code.ty(inst.args[0])
+                && are_same(code, code.ty(inst.args[1]), vector.element)
+        }
     };
     let index = code.info(inst.args[inst.args.len() - 1]);
     let is_vector = matches!(vector.kind, Kind::Vector | Kind::Cooperative);

@@ -9,6 +9,7 @@
 //!   value on entry.
 //! - Operands have the types that `typecheck` demands.
 
+use super::typecheck::are_same;
 use super::{Code, Effect, Label, LabelMap, Op, Value, ValueMap, typecheck};
 
 /// Describes the first broken invariant of a function.
@@ -66,12 +67,13 @@ impl Verifier<'_> {
                     value,
                     "the target is out of reach",
                 )?;
-                let ty = |&value| self.code.ty(value);
-                let fits = inst
-                    .args
-                    .iter()
-                    .map(ty)
-                    .eq(func[inst.label].phis.iter().map(ty));
+                let phis = &func[inst.label].phis;
+                let fits = inst.args.len() == phis.len()
+                    && inst
+                        .args
+                        .iter()
+                        .zip(phis)
+                        .all(|(&arg, &phi)| self.fits(arg, phi));
                 require(fits, value, "the operands do not fit the phis")?;
             } else if inst.op.is_construct() {
                 self.construct(value)?;
@@ -118,7 +120,7 @@ impl Verifier<'_> {
         let phis = &self.code.func[label].phis;
         for &phi in phis {
             let inst = &self.code.func[phi];
-            let typed = inst.args.iter().all(|&arg| self.code.ty(arg) == inst.ty);
+            let typed = inst.args.iter().all(|&arg| self.fits(arg, phi));
             require(
                 inst.op == Op::Phi && inst.args.len() == operands && typed,
                 phi,
@@ -127,6 +129,10 @@ impl Verifier<'_> {
             self.check_uses(phi)?;
         }
         phis.iter().try_for_each(|&phi| self.define(phi))
+    }
+
+    fn fits(&self, value: Value, phi: Value) -> bool {
+        are_same(self.code, self.code.ty(value), self.code.ty(phi))
     }
 
     fn define(&mut self, value: Value) -> Verified {

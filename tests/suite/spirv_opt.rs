@@ -284,6 +284,31 @@ fn raw_hlsl_becomes_valid_or_is_refused() {
 }
 
 #[test]
+fn a_choice_between_pointers_of_the_wrong_class_is_refused() {
+    let source = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %type = OpTypeFunction %void %bool = OpTypeBool %int = OpTypeInt 32 1
+        %zero = OpConstant %int 0 %one = OpConstant %int 1 %c = OpSpecConstantTrue %bool
+        %pair = OpTypeStruct %int %int %shared = OpTypePointer Workgroup %pair
+        %local = OpTypePointer Function %int %both = OpVariable %shared Workgroup
+        %main = OpFunction %void None %type %entry = OpLabel
+        %a = OpAccessChain %local %both %zero %b = OpAccessChain %local %both %one
+        CHOICE OpStore %chosen %one OpReturn OpFunctionEnd"#;
+    for choice in [
+        "%chosen = OpSelect %local %c %a %b",
+        "OpSelectionMerge %end None OpBranchConditional %c %then %end
+        %then = OpLabel OpBranch %end %end = OpLabel %chosen = OpPhi %local %a %then %b %entry",
+    ] {
+        let raw = assemble(&source.replace("CHOICE", choice), VULKAN);
+        let refusal = try_optimize(&raw, &["--legalize-hlsl"], VULKAN).unwrap_err();
+        assert!(
+            refusal.contains("a pointer cannot be legalized"),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
 fn interpolation_gets_the_address_of_its_input() {
     let legalized = |argument: &str| {
         let source = format!(
