@@ -101,10 +101,21 @@ impl Globals {
         mut inst: Inst,
         create: impl FnOnce(&mut Self, Inst) -> Value,
     ) -> Value {
+        // SPIR-V has each of these types once, however it is decorated.
+        let decorations = match inst.op {
+            Op::TypeVoid
+            | Op::TypeBool
+            | Op::TypeInt
+            | Op::TypeFloat
+            | Op::TypeVector
+            | Op::TypeMatrix
+            | Op::TypeFunction => Decorations::default(),
+            _ => inst.decorations,
+        };
         let key = (
             inst.op,
             inst.ty,
-            inst.decorations,
+            decorations,
             std::mem::take(&mut inst.args),
         );
         if let Some(&value) = self.interned.get(&key) {
