@@ -1,6 +1,6 @@
 //! Who calls whom.
 
-use crate::ir::{Inst, Label, Module, Value};
+use crate::ir::{Function, Inst, Module, Value};
 use spirv::Decoration;
 
 /// Functions are named by their index in the module.
@@ -11,15 +11,16 @@ pub struct CallGraph {
 
 impl CallGraph {
     pub fn of(module: &Module) -> Self {
-        let mut callees = vec![Vec::new(); module.functions.len()];
-        for (func, callees) in module.functions.iter().zip(&mut callees) {
-            func.walk(Label::BODY, &mut |_, inst| {
-                if inst.op.is_call() {
-                    callees.extend(module.globals.function_index(inst.args[0]));
-                }
-            });
+        let callees = |func: &Function| {
+            let insts = func.possible_calls().iter().map(|&call| &func[call]);
+            let calls = insts.filter(|inst| inst.op.is_call());
+            calls
+                .filter_map(|call| module.globals.function_index(call.args[0]))
+                .collect()
+        };
+        Self {
+            callees: module.functions.iter().map(callees).collect(),
         }
-        Self { callees }
     }
 
     pub fn is_recursive(&self) -> bool {
@@ -80,14 +81,10 @@ pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
         .chain(&module.epilogue)
         .for_each(|&global| note(&globals[global], None));
     for (caller, func) in module.functions.iter().enumerate() {
-        func.walk(Label::BODY, &mut |call, inst| {
-            if inst.op.may_name_a_function() {
-                note(
-                    inst,
-                    (inst.op.is_call() && func.is_tree()).then_some(CallSite { caller, call }),
-                )
-            }
-        });
+        for &call in func.possible_calls() {
+            let is_call = func[call].op.is_call() && func.is_tree();
+            note(&func[call], is_call.then_some(CallSite { caller, call }));
+        }
     }
     for (index, func) in module.functions.iter().enumerate() {
         let is_linked = globals

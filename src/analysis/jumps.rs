@@ -55,15 +55,15 @@ pub fn rejoining_jumps(func: &Function, value: Value) -> Option<[Value; 2]> {
 }
 
 /// Whether an instruction is or contains a jump to `label`.
+#[inline]
 pub fn contains_jump_to(func: &Function, value: Value, label: Label) -> bool {
+    #[inline(never)]
+    fn in_arm(func: &Function, arm: Label, label: Label) -> bool {
+        (func[arm].insts.iter()).any(|&value| contains_jump_to(func, value, label))
+    }
     let inst = &func[value];
-    let in_arm = |&arm: &Label| {
-        func[arm]
-            .insts
-            .iter()
-            .any(|&value| contains_jump_to(func, value, label))
-    };
-    inst.op == Op::Jump && inst.label == label || func.arms(value).iter().any(in_arm)
+    inst.op == Op::Jump && inst.label == label
+        || func.arms(value).iter().any(|&arm| in_arm(func, arm, label))
 }
 
 /// Whether control can leave these instructions other than by running to their end.

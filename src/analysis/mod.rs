@@ -1,4 +1,4 @@
-//! Questions about the IR that several passes ask. None changes anything, and none is cached.
+//! Questions about the IR that several passes ask. None changes anything.
 
 mod alias;
 mod bounds;
@@ -14,7 +14,6 @@ mod publication;
 mod size;
 mod speculation;
 mod trip_count;
-
 mod variable_uses;
 
 pub use alias::{Overlap, Path, memory_flags, root_of};
@@ -30,10 +29,10 @@ pub use jumps::{
 pub use lanes::{Lane, all_lanes, lanes_in, mask_of};
 pub use liveness::Liveness;
 pub use publication::{Memories, published_by};
-pub use size::{extent, own_size};
+pub use size::{extent, own_extent};
 pub use speculation::{is_movable, is_repeatable, speculation_cost};
-pub use trip_count::{TripCount, trip_count};
-
+pub use trip_count::{CountedExit, counted_exits};
 pub use variable_uses::{
-    ComplexUseOptions, Use, has_free_layout, module_variable_uses, variable_uses,
+    ComplexUseOptions, Use, are_indexed_arrays, has_free_layout, module_variable_uses,
+    variable_uses,
 };

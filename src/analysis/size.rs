@@ -14,9 +14,9 @@ pub struct Extent {
 pub fn extent(func: &Function, arm: Label) -> Extent {
     let mut total = Extent::default();
     for &value in &func[arm].insts {
-        let size = own_size(func, value);
-        total.instructions += size;
-        total.words += own_words(func, value, size);
+        let own = own_extent(func, value);
+        total.instructions += own.instructions;
+        total.words += own.words;
         for &inner in func.arms(value) {
             let inner = extent(func, inner);
             total.instructions += inner.instructions;
@@ -27,39 +27,40 @@ pub fn extent(func: &Function, arm: Label) -> Extent {
     total
 }
 
-/// The size of an instruction, without that of its arms.
-#[inline]
-pub fn own_size(func: &Function, value: Value) -> usize {
+/// That of an instruction without its arms.
+#[inline(always)]
+pub fn own_extent(func: &Function, value: Value) -> Extent {
     let inst = &func[value];
-    match inst.op {
-        op if op.is_debug() => 0,
+    let is_deref = |value| {
+        func.get(value)
+            .is_some_and(|inst| inst.op == Op::AccessChain)
+    };
+    let (instructions, words) = match inst.op {
+        op if op.is_debug() => (0, 0),
         // The merge instruction, the branch, and the label and phis of each block.
         op if op.is_construct() => {
             let labels = func.arms(value).iter().chain([&inst.label]);
-            2 + labels
-                .map(|&label| 1 + func[label].phis.len())
-                .sum::<usize>()
+            let blocks = func.arms(value).len() + 1;
+            let phis: usize = labels.map(|&label| func[label].phis.len()).sum();
+            (2 + blocks + phis, 5 + 2 * blocks + 7 * phis)
         }
+        Op::Jump => (1, 1),
         // Lowering joins it with the deref before it.
-        Op::AccessChain if inst.args[0].is_local() && func[inst.args[0]].op == Op::AccessChain => 0,
+        Op::AccessChain if is_deref(inst.args[0]) => (0, 1),
         // A shuffle, a load and a store at best; an extract, a deref and a store a lane at worst.
-        Op::Store if inst.args[2] != Inst::WHOLE => 3 * inst.args[2].number().count_ones() as usize,
-        _ => 1,
-    }
-}
-
-fn own_words(func: &Function, value: Value, size: usize) -> usize {
-    let inst = &func[value];
-    match inst.op {
-        op if op.is_debug() => 0,
-        op if op.is_construct() => {
-            let labels = func.arms(value).iter().chain([&inst.label]);
-            5 + labels
-                .map(|&label| 2 + 7 * func[label].phis.len())
-                .sum::<usize>()
+        Op::Store if inst.args[2] != Inst::WHOLE => {
+            let instructions = 3 * inst.args[2].number().count_ones() as usize;
+            (instructions, 1 + 3 * instructions)
         }
-        Op::Jump => 1,
-        Op::AccessChain | Op::Store => 1 + 3 * size,
-        op => 3 + inst.args.len() + 2 * usize::from(op.glsl_number().is_some()),
+        Op::AccessChain | Op::Store => (1, 4),
+        op => (
+            1,
+            3 + inst.args.len() + 2 * usize::from(op.glsl_number().is_some()),
+        ),
+    };
+    Extent {
+        instructions,
+        words,
+        depth: 0,
     }
 }

@@ -10,37 +10,34 @@ use smallvec::SmallVec;
 /// The most instructions that a loop's condition may depend on.
 const MAX_SLICE: usize = 32;
 
-pub struct TripCount {
-    /// How often the back edge is taken, at most.
-    pub trips: usize,
-    /// The if in the loop's body that ends it, and the value of its condition then.
+/// An if in a loop's body that leaves it, on a condition that depends on constants alone.
+pub struct CountedExit<'a> {
     pub terminator: Value,
     pub exits_when: bool,
+    slice: Slice<'a>,
 }
 
-/// Finds an exit that is certain to be taken within `max_trips`.
-pub fn trip_count(code: Code, body: Label, max_trips: usize) -> Option<TripCount> {
+pub fn counted_exits(code: Code<'_>, body: Label) -> impl Iterator<Item = CountedExit<'_>> {
     let func = code.func;
-    if func.target(body) != Some(body) {
-        return None;
-    }
-    func[body]
-        .insts
-        .iter()
-        .filter(|&&value| func[value].op == Op::If)
-        .find_map(|&terminator| {
-            let leaves = |side: usize| {
-                func.target(func.arms(terminator)[side]) != Some(func[terminator].label)
-            };
-            let exits_when = (leaves(0) != leaves(1)).then(|| leaves(0))?;
-            let trips = Slice::of(code, body, func[terminator].args[0])?
-                .run_until(exits_when, max_trips)?;
-            Some(TripCount {
-                trips,
-                terminator,
-                exits_when,
-            })
+    let repeats = func.target(body) == Some(body);
+    let insts = func[body].insts.iter().copied();
+    let ifs = insts.filter(move |&value| repeats && func[value].op == Op::If);
+    ifs.filter_map(move |terminator| {
+        let leaves =
+            |side: usize| func.target(func.arms(terminator)[side]) != Some(func[terminator].label);
+        Some(CountedExit {
+            terminator,
+            exits_when: (leaves(0) != leaves(1)).then(|| leaves(0))?,
+            slice: Slice::of(code, body, func[terminator].args[0])?,
         })
+    })
+}
+
+impl CountedExit<'_> {
+    /// How often the back edge is taken before the exit is, unless that is more than `max_trips`.
+    pub fn trips(&self, max_trips: usize) -> Option<usize> {
+        self.slice.run_until(self.exits_when, max_trips)
+    }
 }
 
 /// The header phis and instructions that a condition depends on.

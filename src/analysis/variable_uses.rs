@@ -2,8 +2,9 @@
 
 use super::root_of;
 use crate::ir::{
-    Class, Code, Effect, Flags, Globals, Inst, Label, Module, Op, Traits, Value, ValueMap,
+    Class, Code, Effect, Flags, Globals, Inst, Kind, Module, Op, Traits, Value, ValueMap,
 };
+use rustc_hash::FxHashSet;
 use spirv::Decoration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,26 +67,43 @@ impl Use {
 /// variable. Derefs and debug records are no uses.
 #[inline]
 pub fn variable_uses(code: Code, mut visit: impl FnMut(Value, &Inst, Use)) {
-    let is_tree = !code.func.unstructured;
-    let is_pointer = |&arg: &Value| matches!(code.inst(arg).op, Op::Variable | Op::AccessChain);
-    code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        if !(inst.op == Op::AccessChain && is_tree) && inst.args.iter().any(is_pointer) {
-            uses_by(code, inst, &mut visit);
-        }
-    });
+    for operand in code.variable_operands() {
+        let user = &code.func[operand.user];
+        let role = match code.func.unstructured {
+            true => Use::Other,
+            false => Use::of(user, operand.index as usize),
+        };
+        visit(operand.variable, user, role);
+    }
 }
 
-#[inline(never)]
-fn uses_by(code: Code, user: &Inst, visit: &mut impl FnMut(Value, &Inst, Use)) {
-    for (index, &arg) in user.args.iter().enumerate().filter(|_| !user.op.is_debug()) {
-        let (root, role) = match code.func.unstructured {
-            true => (arg, Use::Other),
-            false => (root_of(code, arg), Use::of(user, index)),
-        };
-        if code.inst(root).op == Op::Variable {
-            visit(root, user, role);
+/// Whether some local variables are all arrays of scalars or vectors that have, in each dimension,
+/// an index that is not constant. Such are left as a rule, and can neither split nor become values.
+pub fn are_indexed_arrays(code: Code, variables: impl Iterator<Item = Value> + Clone) -> bool {
+    let globals = code.globals;
+    let levels = |variable| {
+        globals
+            .levels(code.pointee(variable))
+            .map(|ty| globals.info(ty))
+    };
+    let is_array = |variable| {
+        levels(variable).all(|level| level.kind == Kind::Array || level.has_lanes())
+            && globals.info(code.pointee(variable)).kind == Kind::Array
+    };
+    if !variables.clone().all(is_array) {
+        return false;
+    }
+    let mut indexed = FxHashSet::default();
+    for deref in code.func.all(Op::AccessChain) {
+        let [base, index] = [0, 1].map(|operand| code.func[deref].args[operand]);
+        if base.is_local() && globals.index(index).is_none() {
+            indexed.insert((root_of(code, base), code.pointee(base)));
         }
     }
+    variables.into_iter().all(|variable| {
+        let mut levels = globals.levels(code.pointee(variable));
+        levels.all(|ty| globals.info(ty).has_lanes() || indexed.contains(&(variable, ty)))
+    })
 }
 
 /// Likewise over all functions, for the global variables that `is_wanted`. An initializer counts

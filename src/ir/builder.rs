@@ -1,8 +1,8 @@
 //! Creates instructions, and places them in the arms under construction.
 
 use super::{
-    Args, Census, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type,
-    TypeInfo, Value,
+    Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo,
+    Value,
 };
 
 pub struct Builder<'a> {
@@ -10,7 +10,6 @@ pub struct Builder<'a> {
     pub func: &'a mut Function,
     /// The location that new instructions get.
     pub loc: Value,
-    pub census: Census,
     /// The instructions of all arms under construction, the innermost last.
     placed: Vec<Value>,
     /// Where the innermost arm starts in `placed`.
@@ -27,7 +26,6 @@ impl<'a> Builder<'a> {
             globals,
             func,
             loc: Value::NONE,
-            census: Census::default(),
             placed: Vec::new(),
             start: 0,
         }
@@ -39,14 +37,9 @@ impl<'a> Builder<'a> {
         let changed = pass(self);
         self.func.apply_replacements();
         if changed {
-            (self.census, self.func.is_settled) = (Census::default(), false);
+            self.func.note_change();
         }
         changed
-    }
-
-    /// The instructions with an opcode, the last first. A pass must ask before it changes anything.
-    pub fn all(&self, op: Op) -> impl Iterator<Item = Value> {
-        self.census.all(self.func, op)
     }
 
     #[inline]

@@ -1,36 +1,88 @@
-//! What many passes start by counting. Each part is found when it is first asked for, and then
-//! serves all passes until one changes the function.
+//! What many passes start by looking for. Each part is found when it is first asked for, and then
+//! serves all passes until one changes the function. A pass must ask before it changes anything.
 
-use super::{Function, Label, Op, Value, ValueMap};
-use std::cell::OnceCell;
+use super::{Code, Function, Label, Op, Value, ValueMap};
+use std::sync::OnceLock;
 
 /// Opcodes share this many lists.
 const LISTS: usize = 128;
 
-/// A pass must ask before it changes anything.
-#[derive(Default)]
-pub struct Census {
-    lists: OnceCell<Box<Lists>>,
-    uses: OnceCell<ValueMap<u32>>,
+#[derive(Clone, Default)]
+pub(super) struct Census {
+    lists: OnceLock<Box<Lists>>,
+    uses: OnceLock<ValueMap<u32>>,
+    possible_calls: OnceLock<Vec<Value>>,
+    variable_operands: OnceLock<Vec<VariableOperand>>,
 }
 
+#[derive(Clone)]
 struct Lists {
     last: [Value; LISTS],
     earlier: ValueMap<Value>,
 }
 
-impl Census {
-    /// The instructions with an opcode, in the reverse order of `Function::walk`.
-    pub fn all(&self, func: &Function, op: Op) -> impl Iterator<Item = Value> {
-        let lists = self.lists.get_or_init(|| Lists::of(func));
-        let last = lists.last[usize::from(op.0) % LISTS].some();
-        std::iter::successors(last, |&value| lists.earlier[value].some())
-            .filter(move |&value| func[value].op == op)
+/// An operand that points into a variable.
+#[derive(Clone, Copy, PartialEq)]
+pub struct VariableOperand {
+    pub variable: Value,
+    pub user: Value,
+    pub index: u32,
+}
+
+impl Function {
+    /// The instructions with an opcode, in the reverse order of `walk`.
+    pub fn all(&self, op: Op) -> impl Iterator<Item = Value> {
+        let lists = self.census.lists.get_or_init(|| Lists::of(self));
+        let list = lists.list(usize::from(op.0) % LISTS);
+        list.filter(move |&value| self[value].op == op)
     }
 
     /// How often each value is used. Debug records do not count.
-    pub fn uses(&self, func: &Function) -> &ValueMap<u32> {
-        self.uses.get_or_init(|| count_uses(func))
+    pub fn uses(&self) -> &ValueMap<u32> {
+        self.census.uses.get_or_init(|| count_uses(self))
+    }
+
+    /// The instructions that may name a function, in order.
+    pub fn possible_calls(&self) -> &[Value] {
+        self.census
+            .possible_calls
+            .get_or_init(|| find_possible_calls(self))
+    }
+}
+
+impl<'a> Code<'a> {
+    /// In order, and without those of derefs and debug records.
+    pub fn variable_operands(self) -> &'a [VariableOperand] {
+        let found = &self.func.census.variable_operands;
+        found.get_or_init(|| find_variable_operands(self))
+    }
+
+    /// Whether no change has gone unreported.
+    pub fn has_current_census(self) -> bool {
+        let (func, census) = (self.func, &self.func.census);
+        // These come and go without counting as a change.
+        let counts =
+            |&value: &Value| !func[value].op.is_debug() && func[value].op != Op::Unreachable;
+        let lists_hold = |lists: &Lists| {
+            let fresh = Lists::of(func);
+            (0..LISTS).all(|index| {
+                lists
+                    .list(index)
+                    .filter(counts)
+                    .eq(fresh.list(index).filter(counts))
+            })
+        };
+        let uses_hold = |uses: &ValueMap<u32>| {
+            let fresh = count_uses(func);
+            (0..func.value_count())
+                .map(Value::local)
+                .all(|value| uses[value] == fresh[value])
+        };
+        census.lists.get().is_none_or(|lists| lists_hold(lists))
+            && census.uses.get().is_none_or(uses_hold)
+            && (census.possible_calls.get()).is_none_or(|calls| *calls == find_possible_calls(func))
+            && (census.variable_operands.get())
+                .is_none_or(|operands| *operands == find_variable_operands(self))
     }
 }
 
@@ -46,10 +98,13 @@ impl Lists {
         });
         lists
     }
+
+    fn list(&self, index: usize) -> impl Iterator<Item = Value> {
+        std::iter::successors(self.last[index].some(), |&value| self.earlier[value].some())
+    }
 }
 
-/// For a function that is not being edited.
-pub fn count_uses(func: &Function) -> ValueMap<u32> {
+fn count_uses(func: &Function) -> ValueMap<u32> {
     // All that is not local is counted past the end, which spares a branch that is hard to predict.
     let end = func.value_count();
     let mut counts = vec![0; end + 1];
@@ -60,4 +115,38 @@ pub fn count_uses(func: &Function) -> ValueMap<u32> {
     });
     counts.truncate(end);
     counts.into()
+}
+
+fn find_possible_calls(func: &Function) -> Vec<Value> {
+    let mut calls = Vec::new();
+    func.walk(Label::BODY, &mut |value, inst| {
+        if inst.op.may_name_a_function() {
+            calls.push(value);
+        }
+    });
+    calls
+}
+
+fn find_variable_operands(code: Code) -> Vec<VariableOperand> {
+    let mut operands = Vec::with_capacity(code.func.value_count() / 4);
+    let follows_derefs = !code.func.unstructured;
+    code.func.walk_with_phis(Label::BODY, &mut |user, inst| {
+        if inst.op == Op::AccessChain && follows_derefs || inst.op.is_debug() {
+            return;
+        }
+        for (&arg, index) in inst.args.iter().zip(0..) {
+            let (mut variable, mut source) = (arg, code.inst(arg));
+            while source.op == Op::AccessChain && follows_derefs {
+                (variable, source) = (source.args[0], code.inst(source.args[0]));
+            }
+            if source.op == Op::Variable {
+                operands.push(VariableOperand {
+                    variable,
+                    user,
+                    index,
+                });
+            }
+        }
+    });
+    operands
 }

@@ -52,10 +52,7 @@ impl<'a> Cloner<'a> {
 
     #[inline]
     pub fn value(&self, original: Value) -> Value {
-        match original.is_local() {
-            true => self.values[original].some().unwrap_or(original),
-            false => original,
-        }
+        self.values.local(original).some().unwrap_or(original)
     }
 
     /// A debug record may name a value that has gone, whose number means nothing elsewhere.

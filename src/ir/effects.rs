@@ -129,6 +129,12 @@ impl Op {
         EFFECTS[usize::from(self.0)]
     }
 
+    /// Whether it reads or writes through its first operand, and no other.
+    #[inline]
+    pub fn is_access(self) -> bool {
+        matches!(self.effect(), Effect::Load | Effect::Store | Effect::Atomic)
+    }
+
     /// Calls do, and instructions that the table lacks may, to call back.
     #[inline]
     pub fn may_name_a_function(self) -> bool {

@@ -1,5 +1,6 @@
 //! A function: a tree of arms and constructs over one arena of instructions.
 
+use super::census::Census;
 use super::inst::copy_small;
 use super::{Inst, Op, Value};
 use smallvec::SmallVec;
@@ -39,6 +40,7 @@ pub struct Function {
     pub unstructured: bool,
     /// Whether the function passes have found nothing to do since the last change.
     pub is_settled: bool,
+    pub(super) census: Census,
     insts: Vec<Inst>,
     places: Vec<Place>,
     has_replacements: bool,
@@ -61,11 +63,14 @@ impl Function {
         !self.unstructured && !self[Label::BODY].insts.is_empty()
     }
 
+    /// Must follow any change to the code. `Builder::edit` calls it for a pass.
+    pub fn note_change(&mut self) {
+        (self.census, self.is_settled) = (Census::default(), false);
+    }
+
     pub fn has_constructs(&self) -> bool {
-        self[Label::BODY]
-            .insts
-            .iter()
-            .any(|&value| self[value].op.is_construct())
+        let mut insts = self[Label::BODY].insts.iter();
+        self.places.len() > 1 && insts.any(|&value| self[value].op.is_construct())
     }
 
     /// The size of the arena, deleted instructions included.
@@ -79,11 +84,24 @@ impl Function {
         self.insts.get(value.local_index())
     }
 
+    /// The opcode behind a local operand, and `Nop` for any other.
+    #[inline]
+    pub fn op(&self, operand: Value) -> Op {
+        static NONE: Inst = Inst::NONE;
+        self.get(operand).unwrap_or(&NONE).op
+    }
+
     /// Adds an instruction to the arena, but to no arm.
     #[inline]
     pub fn add(&mut self, inst: Inst) -> Value {
         self.insts.push(inst);
         Value::local(self.insts.len() - 1)
+    }
+
+    /// Makes room for this many more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.insts.reserve(count);
+        self.places.reserve(count / 4);
     }
 
     pub fn add_label(&mut self) -> Label {
@@ -207,8 +225,8 @@ impl Function {
     /// Brings one instruction's operands up to date with all replacements.
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
-        let is_stale = |&arg: &Value| self.get(arg).is_some_and(|inst| inst.op == Op::Replaced);
-        if self.has_replacements && self[value].args.iter().any(is_stale) {
+        let is_stale = |any, &arg: &Value| any | (self.op(arg) == Op::Replaced);
+        if self.has_replacements && self[value].args.iter().fold(false, is_stale) {
             self.update_args(value);
         }
     }
@@ -247,7 +265,7 @@ impl Function {
     }
 
     #[inline]
-    pub(super) fn resolve_phis(&mut self, arm: Label) {
+    pub fn resolve_phis(&mut self, arm: Label) {
         if self.has_replacements {
             for index in 0..self[arm].phis.len() {
                 self.resolve_args(self[arm].phis[index]);

@@ -24,7 +24,6 @@ mod verify;
 
 pub use crate::spv::Op;
 pub use builder::Builder;
-pub use census::{Census, count_uses};
 pub use clone::Cloner;
 pub use code::Code;
 pub use decorations::{Annotation, Decorations};

@@ -22,26 +22,18 @@ impl Builder<'_> {
         &mut self,
         arm: Label,
         is_wanted: impl Fn(Op) -> bool,
-        mut visit: impl FnMut(&mut Self, Value),
+        visit: impl FnMut(&mut Self, Value),
     ) {
         self.func.resolve_phis(arm);
-        let (insts, outer) = (std::mem::take(&mut self.func[arm].insts), self.open());
-        let mut rest = &insts[..];
-        loop {
-            let unwanted = self.func.skip_unwanted(rest, &is_wanted);
-            if unwanted > 0 {
-                self.place_all(&rest[..unwanted]);
-            }
-            let Some((&value, later)) = rest[unwanted..].split_first() else {
-                break;
-            };
-            self.loc = self.func[value].loc;
-            visit(self, value);
-            if self.is_terminated() {
-                break;
-            }
-            rest = later;
+        let insts = std::mem::take(&mut self.func[arm].insts);
+        let (kept, rest) = insts.split_at(self.func.skip_unwanted(&insts, &is_wanted));
+        if rest.is_empty() {
+            self.func[arm].insts = insts;
+            return;
         }
+        let outer = self.open();
+        self.place_all(kept);
+        self.splice_where(rest, is_wanted, visit);
         self.func[arm].insts = insts;
         self.close(arm, outer);
     }
@@ -68,14 +60,32 @@ impl Builder<'_> {
 
     /// Like `rewrite`, but into the arm under construction.
     #[inline]
-    pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {
+    pub fn splice(&mut self, insts: &[Value], visit: impl FnMut(&mut Self, Value)) {
+        if !self.is_terminated() {
+            self.splice_where(insts, |_| true, visit);
+        }
+    }
+
+    /// Like `rewrite_where`, but into the arm under construction, which must not have ended.
+    #[inline]
+    pub fn splice_where(
+        &mut self,
+        insts: &[Value],
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
         for &value in insts {
+            self.func.resolve_args(value);
+            let Inst { op, loc, .. } = self.func[value];
+            if !is_wanted(op) {
+                self.place(value);
+                continue;
+            }
+            self.loc = loc;
+            visit(self, value);
             if self.is_terminated() {
                 break;
             }
-            self.func.resolve_args(value);
-            self.loc = self.func[value].loc;
-            visit(self, value);
         }
     }
 

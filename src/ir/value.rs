@@ -109,6 +109,17 @@ impl<T: Clone + Default> ValueMap<T> {
     }
 }
 
+impl<T> ValueMap<T> {
+    /// For a table over locals: the entry of any operand. It takes no branch, which matters since
+    /// locals and constants come in no pattern.
+    #[inline]
+    pub fn local(&self, operand: Value) -> &T {
+        self.entries
+            .get(operand.local_index())
+            .unwrap_or(&self.default)
+    }
+}
+
 impl<T: Default> From<Vec<T>> for ValueMap<T> {
     fn from(entries: Vec<T>) -> Self {
         Self {
@@ -148,7 +159,7 @@ pub struct ValueSet {
 impl ValueSet {
     #[inline]
     pub fn contains(&self, value: Value) -> bool {
-        value.is_local() && self.marks[value] > self.era
+        *self.marks.local(value) > self.era
     }
 
     pub fn insert(&mut self, value: Value) {

@@ -5,6 +5,9 @@ use crate::analysis::{ConditionalJump, contains_jump_out, count_jumps};
 use crate::ir::{Builder, Flags, Function, Label, Op, Value};
 
 pub fn choose_continue_targets(b: &mut Builder) {
+    if !b.func.has_constructs() || b.func.all(Op::Scope).next().is_none() {
+        return;
+    }
     let jumps = count_jumps(b.func);
     b.rewrite_each(
         |op| matches!(op, Op::Scope | Op::Loop),

@@ -73,6 +73,11 @@ pub(super) const LOCALIZE: Pass = pass(
     Whole(localize::run),
     "Makes Private variables local to their entry point",
 );
+pub(super) const PURE_CALLS: Pass = pass(
+    "pure-calls",
+    Whole(pure_calls::run),
+    "Finds the calls that can be reused or removed",
+);
 
 pub(super) const SIMPLIFY: Pass = pass(
     "simplify",
@@ -112,7 +117,7 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     pass("forward-arrays", Function(forward_arrays::run), "Reads unchanging arrays from their source or an initializer"),
     pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
     pass("twin-constructs", Function(twin_constructs::run), "Reuses the results of an identical if, loop or switch"),
-    pass("hoist", Function(hoist::run), "Computes once what several branches compute"),
+    pass("hoist", Function(hoist::run), "Computes once what several branches compute").sparing(&["dead-code"]),
     pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
     pass("join-conditions", Function(join_conditions::run), "Joins nested ifs"),
     pass("factor", Function(factor::run), "Does after a choice what both of its sides do"),
@@ -135,7 +140,7 @@ pub(super) const LATE_PASSES: &[Pass] = &[
     pass("remove-unread", Whole(remove_unread::run), "Removes Private and Workgroup variables that are never read"),
     pass("infer-read-only", Whole(infer_read_only::run), "Finds the buffers that cannot change"),
     pass("arguments", Whole(arguments::run), "Drops constant and unused arguments and results"),
-    pass("pure-calls", Whole(pure_calls::run), "Finds the calls that can be reused or removed"),
+    PURE_CALLS,
     pass("merge-functions", Whole(merge_functions::run), "Keeps one of several identical functions"),
 ];
 

@@ -136,9 +136,7 @@ impl<'a> Pipeline<'a> {
         let changed = b.edit(|b| run(b, &self.options));
         self.outcome.has_traded_size |= changed && pass.trades_size;
         self.print(pass.name(), changed, b.code());
-        if changed {
-            check(pass.name(), b.code());
-        }
+        check(pass.name(), changed, b.code());
         changed
     }
 
@@ -148,11 +146,11 @@ impl<'a> Pipeline<'a> {
 
     fn observe(&mut self, module: &Module, name: &str, changed: bool) {
         self.print(name, changed, format_args!("\n{module}"));
-        if cfg!(debug_assertions) && changed {
+        if cfg!(debug_assertions) {
             module
                 .trees()
                 .into_iter()
-                .for_each(|index| check(name, module.code(index)));
+                .for_each(|index| check(name, changed, module.code(index)));
         }
     }
 
@@ -169,8 +167,10 @@ impl<'a> Pipeline<'a> {
 }
 
 /// Verifies the IR, in debug builds.
-fn check(pass: &str, code: Code) {
+fn check(pass: &str, changed: bool, code: Code) {
+    debug_assert!(code.has_current_census(), "{pass} hid a change");
     if cfg!(debug_assertions)
+        && changed
         && let Err(fault) = verify(code)
     {
         panic!("{pass} broke the IR: {fault}\n{code}");

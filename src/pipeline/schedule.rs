@@ -12,22 +12,31 @@ const MAX_ROUNDS: usize = 32;
 impl Pipeline<'_> {
     pub(super) fn optimize(&mut self, module: &mut Module) {
         self.remove_functions(module);
+        let mut has_late_work = true;
         for round in 0..MAX_ROUNDS {
             // `-O` is about to inline nearly all calls, while `-Os` has to know what each costs.
             let mut repeats =
                 (round > 0 || self.options.for_size) && self.run(module, &PASS_BY_VALUE);
             if self.inline(module) {
                 self.remove_functions(module);
+                // The callees that stay have been optimized, and their callers are about to be.
+                self.run(module, &PURE_CALLS);
+                has_late_work = true;
             }
-            self.run(module, &LOCALIZE);
-            // A function that has shrunk, or lost a caller, may be worth inlining now.
+            has_late_work |= self.run(module, &LOCALIZE);
+            let (mut has_changed, has_calls) = (false, module.functions.len() > 1);
             for function in module.trees() {
-                repeats |= self.settle(&mut module.builder(function)) && module.functions.len() > 1;
+                has_changed |= self.settle(&mut module.builder(function));
+            }
+            if !(has_late_work || repeats || has_changed) {
+                break;
             }
             self.run(module, &REMOVE_UNUSED);
-            for pass in LATE_PASSES {
-                repeats |= self.run(module, pass);
-            }
+            has_late_work = LATE_PASSES
+                .iter()
+                .fold(false, |changed, pass| self.run(module, pass) | changed);
+            // A function that has shrunk, or lost a caller, may be worth inlining now.
+            repeats |= has_late_work || has_changed && has_calls;
             if !repeats {
                 break;
             }

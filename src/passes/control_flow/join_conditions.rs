@@ -14,7 +14,8 @@ const MAX_SELECTS: usize = 2;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let applies = b.func.has_constructs()
-        && b.all(Op::If)
+        && b.func
+            .all(Op::If)
             .any(|value| Nest::of(b.code(), value).is_some());
     if applies {
         b.rewrite_each(

@@ -17,7 +17,7 @@ use crate::passes::Options;
 const MAX_SINKS: usize = 3;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    let has_scopes = b.func.has_constructs() && b.all(Op::Scope).next().is_some();
+    let has_scopes = b.func.has_constructs() && b.func.all(Op::Scope).next().is_some();
     has_scopes && visit_arm(b, Label::BODY, options)
 }
 

@@ -22,7 +22,7 @@ fn has_lookalikes(b: &Builder) -> bool {
     let (func, mut seen) = (&*b.func, FxHashSet::default());
     let constructs = [Op::If, Op::Loop, Op::Scope, Op::Switch]
         .into_iter()
-        .flat_map(|op| b.all(op));
+        .flat_map(|op| b.func.all(op));
     let mut with_results = constructs
         .map(|value| &func[value])
         .filter(|inst| !func[inst.label].phis.is_empty());

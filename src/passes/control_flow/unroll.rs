@@ -1,12 +1,14 @@
-//! Unrolls loops with a known trip count.
+//! Unrolls loops with a known trip exit.
 
-use crate::analysis::{Path, TripCount, extent, own_size, trip_count};
+use crate::analysis::{CountedExit, Path, counted_exits, extent, own_extent};
 use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
 use spirv::LoopControl;
 
 const MAX_TRIPS: usize = 64;
+/// How many exits of one loop are tried, which keeps the pass linear.
+const MAX_EXITS: usize = 4;
 /// The most instructions that one loop is copied into, and that a function grows to.
 const MAX_UNROLLED: usize = 8_192;
 const MAX_FUNCTION: usize = 65_536;
@@ -37,57 +39,52 @@ fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
         return false;
     }
     let loops = Vec::from_iter(
-        b.all(Op::Loop)
+        b.func
+            .all(Op::Loop)
             .filter(|&construct| is_allowed(b.func[construct].args[0])),
     );
     let (mut function_size, mut known) = (None, ValueSet::default());
-    let mut changed = false;
     // Inner loops first. One that holds an unrolled loop waits until that has been simplified.
     let mut unrolled = FxHashSet::default();
     for construct in loops {
         let body = b.func.arms(construct)[0];
-        let Some(count) = trip_count(b.code(), body, MAX_TRIPS) else {
-            continue;
-        };
         let mut waits = false;
         if !unrolled.is_empty() {
             b.func
                 .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
         }
-        let size = extent(b.func, body).instructions;
-        let copied = size * (count.trips + 1);
-        if waits || copied > MAX_UNROLLED {
+        if waits {
             continue;
         }
-        let estimate = Estimate::of(b.code(), body, &count, known);
-        let pays = match aim {
-            Aim::Shrink => {
-                estimate.per_trip * count.trips + estimate.last_trip
-                    <= size + own_size(b.func, construct)
-            }
-            Aim::FreeArrays => estimate.frees_array,
+        let Some(plan) = Plan::of(b.code(), construct, aim, &mut known) else {
+            continue;
         };
-        known = estimate.known;
-        if !pays {
-            continue;
-        }
         let function_size =
             function_size.get_or_insert_with(|| extent(b.func, Label::BODY).instructions);
-        if aim == Aim::Shrink || *function_size + copied <= MAX_FUNCTION {
-            *function_size += copied;
-            unroll(b, construct, &count);
+        if aim == Aim::Shrink || *function_size + plan.copied <= MAX_FUNCTION {
+            *function_size += plan.copied;
+            plan.unroll(b, construct);
             unrolled.insert(construct);
-            changed = true;
         }
     }
-    changed
+    !unrolled.is_empty()
+}
+
+struct Plan {
+    /// The if that ends the loop, and the value of its condition then.
+    terminator: Value,
+    exits_when: bool,
+    /// How often the back edge is taken, at most.
+    trips: usize,
+    /// The instructions in all copies.
+    copied: usize,
 }
 
 /// How much of each copy of the body will be left once constants have been folded.
 struct Estimate<'a> {
     code: Code<'a>,
     /// The values that are constants in every copy.
-    known: ValueSet,
+    known: &'a mut ValueSet,
     per_trip: usize,
     /// For the part before the exit, which runs once more.
     last_trip: usize,
@@ -95,7 +92,7 @@ struct Estimate<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    fn of(code: Code<'a>, body: Label, count: &TripCount, mut known: ValueSet) -> Self {
+    fn of(code: Code<'a>, body: Label, exit: &CountedExit, mut known: &'a mut ValueSet) -> Self {
         let func = code.func;
         let steps = func[body]
             .phis
@@ -115,8 +112,8 @@ impl<'a> Estimate<'a> {
                 frees_array: false,
             };
             for &value in &func[body].insts[..func[body].insts.len() - 1] {
-                if value == count.terminator {
-                    let [leaves, stays] = [!count.exits_when, count.exits_when]
+                if value == exit.terminator {
+                    let [leaves, stays] = [!exit.exits_when, exit.exits_when]
                         .map(|side| func.arms(value)[usize::from(side)]);
                     estimate.last_trip = estimate.per_trip + estimate.arm(leaves);
                     estimate.per_trip += estimate.arm(stays).saturating_sub(1);
@@ -164,7 +161,7 @@ impl<'a> Estimate<'a> {
                 self.known.insert(value);
                 0
             }
-            _ => own_size(func, value) + arms,
+            _ => own_extent(func, value).instructions + arms,
         }
     }
 
@@ -179,37 +176,66 @@ impl<'a> Estimate<'a> {
     }
 }
 
-/// Makes the loop a scope around the copies of its body, so that its exits stay as they are.
-fn unroll(b: &mut Builder, construct: Value, count: &TripCount) {
-    let (exit, body) = (b.func[construct].label, b.func.arms(construct)[0]);
-    let (phis, mut insts) = (b.func[body].phis.clone(), b.func[body].insts.clone());
-    let back_edge = insts.pop().expect("an arm ends in a terminator");
-    let mut cloner = Cloner::default();
-    let mut values: Args = phis.iter().map(|&phi| b.func[phi].args[0]).collect();
-    b.func[construct].op = Op::Scope;
-    b.func[construct].args.clear();
-    b.func[exit].arms.clear();
-    b.arm(exit, |b| {
-        for trip in 0..=count.trips {
-            phis.iter()
-                .zip(&values)
-                .for_each(|(&phi, &value)| cloner.map(phi, value));
-            for &original in &insts {
-                let copy = cloner.copy(b, original);
-                b.place(copy);
-                if original == count.terminator {
-                    b.func[copy].args[0] =
-                        b.globals.bool(count.exits_when == (trip == count.trips));
-                    if trip == count.trips {
-                        return b.unreachable();
+impl Plan {
+    /// `known` is only room to work in.
+    fn of(code: Code, construct: Value, aim: Aim, known: &mut ValueSet) -> Option<Self> {
+        let body = code.func.arms(construct)[0];
+        counted_exits(code, body).take(MAX_EXITS).find_map(|exit| {
+            let estimate = Estimate::of(code, body, &exit, known);
+            if aim == Aim::FreeArrays && !estimate.frees_array {
+                return None;
+            }
+            let size = extent(code.func, body).instructions;
+            // Counting takes time, so it stops where more trips could not pay.
+            let paying = match aim {
+                Aim::Shrink => (size + own_extent(code.func, construct).instructions)
+                    .checked_sub(estimate.last_trip)?
+                    .checked_div(estimate.per_trip),
+                Aim::FreeArrays => None,
+            };
+            let trips = exit.trips(paying.unwrap_or(MAX_TRIPS).min(MAX_TRIPS))?;
+            let copied = size * (trips + 1);
+            (copied <= MAX_UNROLLED).then_some(Self {
+                terminator: exit.terminator,
+                exits_when: exit.exits_when,
+                trips,
+                copied,
+            })
+        })
+    }
+
+    /// Makes the loop a scope around the copies of its body, so that its exits stay as they are.
+    fn unroll(&self, b: &mut Builder, construct: Value) {
+        let (exit, body) = (b.func[construct].label, b.func.arms(construct)[0]);
+        let (phis, mut insts) = (b.func[body].phis.clone(), b.func[body].insts.clone());
+        let back_edge = insts.pop().expect("an arm ends in a terminator");
+        let mut cloner = Cloner::default();
+        let mut values: Args = phis.iter().map(|&phi| b.func[phi].args[0]).collect();
+        b.func[construct].op = Op::Scope;
+        b.func[construct].args.clear();
+        b.func[exit].arms.clear();
+        b.arm(exit, |b| {
+            for trip in 0..=self.trips {
+                phis.iter()
+                    .zip(&values)
+                    .for_each(|(&phi, &value)| cloner.map(phi, value));
+                for &original in &insts {
+                    let copy = cloner.copy(b, original);
+                    b.place(copy);
+                    if original == self.terminator {
+                        b.func[copy].args[0] =
+                            b.globals.bool(self.exits_when == (trip == self.trips));
+                        if trip == self.trips {
+                            return b.unreachable();
+                        }
                     }
                 }
+                values = b.func[back_edge]
+                    .args
+                    .iter()
+                    .map(|&arg| cloner.value(arg))
+                    .collect();
             }
-            values = b.func[back_edge]
-                .args
-                .iter()
-                .map(|&arg| cloner.value(arg))
-                .collect();
-        }
-    });
+        });
+    }
 }

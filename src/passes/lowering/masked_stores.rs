@@ -9,7 +9,11 @@ use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let is_partial = |store: &Inst| store.args[2] != Inst::WHOLE;
-    if !b.all(Op::Store).any(|store| is_partial(&b.func[store])) {
+    if !b
+        .func
+        .all(Op::Store)
+        .any(|store| is_partial(&b.func[store]))
+    {
         return false;
     }
     b.rewrite_each(

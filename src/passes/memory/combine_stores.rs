@@ -28,11 +28,14 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_tree(Label::BODY, &mut |b, value| match plan.get(&value) {
-        None => b.place(value),
-        Some(None) => {}
-        Some(Some(group)) => group.store(b),
-    });
+    b.rewrite_each(
+        |op| op == Op::Store,
+        |b, value| match plan.get(&value) {
+            None => b.place(value),
+            Some(None) => {}
+            Some(Some(group)) => group.store(b),
+        },
+    );
     true
 }
 

@@ -35,7 +35,7 @@ impl Propagation {
         let in_scope = self.facts.len();
         b.rewrite_where(
             arm,
-            |op| !op.effect().is_repeatable(),
+            |op| !op.effect().is_repeatable() && op != Op::Jump,
             |b, value| {
                 let inst = &b.func[value];
                 match inst.op.effect() {

@@ -14,10 +14,11 @@ use rustc_hash::FxHashMap;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let code = b.code();
-    let is_used_once = |value| b.census.uses(code.func)[value] == 1;
+    let is_used_once = |value| code.func.uses()[value] == 1;
     let pays =
         |read: Value| code.func[read].op != Op::Load || is_used_once(code.func[read].args[0]);
     let extracts = b
+        .func
         .all(Op::CompositeExtract)
         .filter(|&extract| is_narrowable(code, &code.func[extract]));
     let plan: FxHashMap<Value, Value> = extracts

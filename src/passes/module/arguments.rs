@@ -2,7 +2,7 @@
 //! result that no caller uses or that is always the same constant.
 
 use crate::analysis::{CallSite, call_sites};
-use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap, count_uses};
+use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,11 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if sites.iter().all(Vec::is_empty) {
         return false;
     }
-    let uses: Vec<_> = module.functions.iter().map(count_uses).collect();
+    let uses: Vec<_> = module
+        .functions
+        .iter()
+        .map(|func| func.uses().clone())
+        .collect();
     let mut changed = false;
     for (index, sites) in sites
         .iter()
@@ -57,7 +61,7 @@ fn drop_parameters(
         for site in sites {
             let caller = &mut module.functions[site.caller];
             caller[site.call].args.remove(1 + position);
-            caller.is_settled = false;
+            caller.note_change();
         }
         changed = module.edit(index, |b| {
             b.func.params.remove(position);

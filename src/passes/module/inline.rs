@@ -5,7 +5,7 @@
 
 use crate::analysis::{CallGraph, extent};
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Cloner, Code, Effect, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -134,29 +134,27 @@ impl Summary {
             };
         }
         let extent = extent(func, Label::BODY);
-        let (mut expanded_size, mut returns_early) = (extent.instructions, false);
-        let (last, mut names_function) = (func.terminator(Label::BODY), false);
-        func.walk(
-            Label::BODY,
-            &mut |value, inst| match (inst.op, inst.args.first()) {
-                (Op::Return | Op::ReturnValue, _) => returns_early |= value != last,
+        let (mut expanded_size, mut names_function) = (extent.instructions, false);
+        for inst in func.possible_calls().iter().map(|&call| &func[call]) {
+            let mut named = inst
+                .args
+                .iter()
+                .filter_map(|&arg| code.globals.function_index(arg));
+            match (inst.op, named.next()) {
                 // It may not refer ahead, which it could once it has moved to an earlier function.
-                (Op::ExtInst, _) => {
-                    names_function |= inst
-                        .args
-                        .iter()
-                        .any(|&arg| code.inst(arg).op == Op::Function)
-                }
-                (Op::FunctionCall | Op::PureCall, Some(&callee)) => {
-                    let callee = code
-                        .globals
-                        .function_index(callee)
-                        .map_or(0, |callee| summaries[callee].expanded_size);
-                    expanded_size = expanded_size.saturating_add(callee);
+                (Op::ExtInst, Some(_)) => names_function = true,
+                (op, Some(callee)) if op.is_call() => {
+                    expanded_size = expanded_size.saturating_add(summaries[callee].expanded_size)
                 }
                 _ => {}
-            },
-        );
+            }
+        }
+        let (last, mut returns_early) = (func.terminator(Label::BODY), false);
+        if extent.depth > 0 {
+            func.walk(Label::BODY, &mut |value, inst| {
+                returns_early |= is_return(inst.op) && value != last
+            });
+        }
         let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
         let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
             && !names_function
@@ -185,6 +183,10 @@ impl Summary {
             && (!for_size
                 || self.growth_per_call * self.callers as isize <= self.definition_words as isize)
     }
+}
+
+fn is_return(op: Op) -> bool {
+    matches!(op, Op::Return | Op::ReturnValue)
 }
 
 fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[Summary]) -> bool {
@@ -227,23 +229,21 @@ struct Site {
     locations: FxHashMap<Value, Value>,
 }
 
+impl Site {
+    /// The opcodes that need a visit. Inside a debug scope, every location changes.
+    fn wanted(&self, b: &Builder) -> impl Fn(Op) -> bool + use<> {
+        let relocates = b.globals.location(b.inst(self.call).loc).scope.is_some();
+        move |op| relocates || op.is_construct() || op.is_call() || is_return(op)
+    }
+}
+
 impl Inliner<'_> {
     fn arm(&mut self, b: &mut Builder, arm: Label, site: &mut Site, depth: usize) {
-        b.rewrite(arm, |b, value| self.visit(b, value, site, depth));
+        let is_wanted = site.wanted(b);
+        b.rewrite_where(arm, is_wanted, |b, value| self.visit(b, value, site, depth));
     }
 
-    #[inline]
     fn visit(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
-        match b.func[value].op.effect() {
-            Effect::Pure | Effect::Guarded | Effect::Load | Effect::Store if b.loc.is_none() => {
-                b.place(value)
-            }
-            _ => self.adapt(b, value, site, depth),
-        }
-    }
-
-    #[inline(never)]
-    fn adapt(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
         if b.loc.is_some() && site.call.is_some() {
             let (own, call) = (b.loc, b.func[site.call].loc);
             b.loc = *site
@@ -285,6 +285,7 @@ impl Inliner<'_> {
         self.size += summary.size;
         self.changed = true;
 
+        b.func.reserve(summary.size);
         let mut cloner = Cloner::from_function(callee);
         for (&param, position) in callee.params.iter().zip(1..) {
             let copy = cloner.copy_alone(b, param);
@@ -309,7 +310,9 @@ impl Inliner<'_> {
             locations: FxHashMap::default(),
         };
         let mut place_body = |b: &mut Builder| {
-            b.splice(&body, |b, value| self.visit(b, value, &mut site, depth + 1))
+            b.splice_where(&body, site.wanted(b), |b, value| {
+                self.visit(b, value, &mut site, depth + 1)
+            })
         };
         let Some(exit) = exit else {
             return place_body(b);

@@ -212,24 +212,19 @@ fn may_alias(code: Code, pointers: [Value; 2]) -> bool {
 }
 
 fn return_contents(b: &mut Builder, variable: Value) {
-    b.rewrite_tree(Label::BODY, &mut |b, value| match b.func[value].op {
-        Op::Return => {
+    b.rewrite_each(
+        |op| op == Op::Return,
+        |b, _| {
             let contents = b.load(variable);
             b.emit(Op::ReturnValue, Type::NONE, &[contents]);
-        }
-        _ => b.place(value),
-    });
+        },
+    );
 }
 
 fn rewrite_calls(b: &mut Builder, plans: &[Plan]) -> bool {
-    b.rewrite_tree(Label::BODY, &mut |b, call| {
+    b.rewrite_each(Op::is_call, |b, call| {
         let inst = &b.func[call];
-        let Some(callee) = inst
-            .op
-            .is_call()
-            .then(|| b.globals.function_index(inst.args[0]))
-            .flatten()
-        else {
+        let Some(callee) = b.globals.function_index(inst.args[0]) else {
             return b.place(call);
         };
         let (plan, pointers) = (&plans[callee], inst.args.clone());

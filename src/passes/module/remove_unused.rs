@@ -2,13 +2,13 @@
 //! out the types and constants that nothing uses.
 
 use crate::ir::{
-    Annotation, Class, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap,
+    Annotation, Class, Code, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap,
 };
 use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    let is_used = find_used(module, options.preserve, |_| true);
+    let is_used = find_used(module, options.preserve, Search::mark_all_in);
     let Module {
         globals,
         kept,
@@ -42,7 +42,7 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
 pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
     let before = module.functions.len();
     if before > 1 {
-        let is_used = find_used(module, options.preserve, Op::may_name_a_function);
+        let is_used = find_used(module, options.preserve, Search::mark_callees_of);
         module.retain_functions(|handle| is_used[handle]);
     }
     module.functions.len() < before
@@ -50,13 +50,13 @@ pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
 
 /// Whether a global has a meaning without any use.
 fn is_root(globals: &Globals, global: Value) -> bool {
-    matches!(
-        globals[global].op,
-        Op::ExtInst | Op::ExtInstWithForwardRefsKHR
-    ) || globals.built_in(global) == Some(BuiltIn::WorkgroupSize)
-        || globals
-            .decoration(global, Decoration::LinkageAttributes)
-            .is_some()
+    let Inst {
+        op, decorations, ..
+    } = globals[global];
+    let is_linked = || globals.is_decorated(global, Decoration::LinkageAttributes);
+    matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
+        || !decorations.is_empty()
+            && (globals.built_in(global) == Some(BuiltIn::WorkgroupSize) || is_linked())
 }
 
 fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
@@ -70,8 +70,11 @@ fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
         || preserve.contains(Preserve::SPEC_CONSTANTS) && has(Decoration::SpecId)
 }
 
-/// In functions, only the instructions whose opcode `counts` are looked at.
-fn find_used(module: &Module, preserve: Preserve, counts: impl Fn(Op) -> bool) -> ValueMap<bool> {
+fn find_used(
+    module: &Module,
+    preserve: Preserve,
+    mark_in: fn(&mut Search, Code),
+) -> ValueMap<bool> {
     let globals = &module.globals;
     let mut search = Search {
         is_used: ValueMap::with_len(globals.len()),
@@ -114,15 +117,8 @@ fn find_used(module: &Module, preserve: Preserve, counts: impl Fn(Op) -> bool) -
         if globals.debug_number(&globals[global]).is_none() {
             search.mark_operands(globals, &globals[global]);
         }
-        if let Some(func) = globals
-            .function_index(global)
-            .map(|index| &module.functions[index])
-        {
-            func.walk_with_phis(Label::BODY, &mut |_, inst| {
-                if counts(inst.op) {
-                    search.mark_operands(globals, inst)
-                }
-            });
+        if let Some(index) = globals.function_index(global) {
+            mark_in(&mut search, module.code(index));
         }
     }
     search.is_used
@@ -134,6 +130,18 @@ struct Search {
 }
 
 impl Search {
+    fn mark_all_in(&mut self, Code { globals, func }: Code) {
+        func.walk_with_phis(Label::BODY, &mut |_, inst| {
+            self.mark_operands(globals, inst)
+        });
+    }
+
+    fn mark_callees_of(&mut self, Code { globals, func }: Code) {
+        for &call in func.possible_calls() {
+            self.mark_operands(globals, &func[call]);
+        }
+    }
+
     #[inline]
     fn mark(&mut self, value: Value) {
         if value.is_global() && !std::mem::replace(&mut self.is_used[value], true) {

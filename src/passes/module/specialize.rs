@@ -74,6 +74,7 @@ fn fold(module: &mut Module) {
         for value in (0..func.value_count()).map(Value::local) {
             share(&shared, &mut func[value].args);
         }
+        func.note_change();
     }
 }
 

@@ -74,6 +74,7 @@ fn instructions(module: &mut Module, strip: Strip) {
         list.retain(|&global| !set_goes(global) && !goes(&globals[global]));
     }
     for func in &mut module.functions {
+        func.note_change();
         func.debug_definition = None;
         let mut arms = vec![Label::BODY];
         while let Some(arm) = arms.pop() {

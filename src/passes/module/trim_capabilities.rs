@@ -5,7 +5,6 @@ use crate::ir::{Effect, Globals, Inst, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 use crate::spv::Version;
 use Need::*;
-use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Capability, Capability::*, Dim};
 use std::cell::OnceCell;
 
@@ -147,14 +146,20 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 /// All that lowering will write.
 #[derive(Default)]
 struct Contents {
-    ops: FxHashSet<Op>,
+    ops: Vec<Op>,
+    has_op: Vec<bool>,
     globals: Vec<Value>,
     is_listed: ValueMap<bool>,
 }
 
 impl Contents {
     fn of(module: &Module) -> Self {
-        let (globals, mut contents) = (&module.globals, Self::default());
+        let globals = &module.globals;
+        let mut contents = Self {
+            has_op: vec![false; Op::COUNT],
+            is_listed: ValueMap::with_len(globals.len()),
+            ..Self::default()
+        };
         let interfaces = module
             .entry_points
             .iter()
@@ -191,7 +196,9 @@ impl Contents {
     }
 
     fn add(&mut self, globals: &Globals, inst: &Inst) {
-        self.ops.insert(inst.op);
+        if !std::mem::replace(&mut self.has_op[usize::from(inst.op.0)], true) {
+            self.ops.push(inst.op);
+        }
         self.list(inst.ty);
         // Debug information keeps no variable, and so none of its type.
         let is_weak = inst.op.is_debug() || globals.debug_number(inst).is_some();

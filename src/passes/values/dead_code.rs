@@ -43,8 +43,8 @@ impl Sweep {
     #[inline(never)]
     fn sweep_inside(&mut self, b: &mut Builder, value: Value) -> bool {
         match b.func[value].op {
+            Op::Jump if b.func[value].args.is_empty() => {}
             Op::Jump => self.drop_dead_operands(b, value),
-
             _ if !self.liveness.is_live(value) => return false,
             op if op.is_construct() => self.construct(b, b.func[value].label),
             _ => {}

@@ -18,7 +18,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         return false;
     }
     let mut pass = Factoring {
-        uses: b.census.uses(b.func).clone(),
+        uses: b.func.uses().clone(),
         changed: false,
     };
     b.rewrite_each(
@@ -50,8 +50,9 @@ fn has_candidates(b: &Builder) -> bool {
         let last = code.func.executable(arm).rev().nth(1);
         last.is_some_and(|last| code.func[last].op == Op::Store)
     };
-    b.all(Op::Select)
-        .chain(b.all(Op::If))
+    b.func
+        .all(Op::Select)
+        .chain(b.func.all(Op::If))
         .any(|choice| match &code.func[choice].args[..] {
             [_, then, otherwise] => {
                 [then, otherwise]

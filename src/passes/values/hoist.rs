@@ -29,15 +29,20 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         hoisted: FxHashMap::default(),
         time: 0,
         for_size: options.for_size,
-        changed: false,
+        changed: Vec::new(),
     };
     let mut numbering = Numbering::new(b.func.value_count());
     hoister.arm(b, &mut numbering, Label::BODY, Value::NONE);
-    if hoister.changed {
-        b.rewrite_tree(Label::BODY, &mut |b, value| hoister.place(b, value));
-        b.func.declare_resolved();
+    b.func.declare_resolved();
+    hoister.changed.sort_unstable();
+    hoister.changed.dedup();
+    for &arm in &hoister.changed {
+        let insts = std::mem::take(&mut b.func[arm].insts);
+        b.build(arm, |b| {
+            insts.iter().for_each(|&value| hoister.place(b, value))
+        });
     }
-    hoister.changed
+    !hoister.changed.is_empty()
 }
 
 /// Where an instruction is, or is going. Time counts instructions in the order of the text.
@@ -73,7 +78,8 @@ struct Hoister {
     hoisted: FxHashMap<Value, Hoisted>,
     time: u32,
     for_size: bool,
-    changed: bool,
+    /// The arms that lose or gain instructions.
+    changed: Vec<Label>,
 }
 
 impl Hoister {
@@ -93,6 +99,7 @@ impl Hoister {
             depth,
             exits: None,
         };
+        b.func.resolve_phis(arm);
         let (mut reach, insts) = (depth, std::mem::take(&mut b.func[arm].insts));
         for &value in &insts {
             let Inst { op, label, .. } = b.func[value];
@@ -151,7 +158,7 @@ impl Hoister {
             && let Some(twin) = numbering.find_or_add(b.func, value, is_fit)
         {
             b.func.replace(value, twin);
-            self.changed = true;
+            self.changed.push(self.sites[value].arm);
         }
     }
 
@@ -177,6 +184,8 @@ impl Hoister {
         }
         hoisted.cost += cost;
         hoisted.values.push(twin);
+        self.changed
+            .extend([twin, construct].map(|value| self.sites[value].arm));
         self.sites[twin] = Site {
             before: construct,
             ..self.sites[construct]

@@ -4,7 +4,7 @@
 //! the loop needs no more registers. Past the first exit it must also be safe and cheap.
 
 use crate::analysis::{is_movable, speculation_cost};
-use crate::ir::{Builder, Census, Code, Effect, Op, Value, ValueMap};
+use crate::ir::{Builder, Code, Effect, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -18,10 +18,9 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     let code = b.code();
     let mut search = Search {
         code,
-        census: &b.census,
         homes: ValueMap::with_len(code.func.value_count()),
     };
-    let loops = Vec::from_iter(b.all(Op::Loop)).into_iter().rev();
+    let loops = Vec::from_iter(b.func.all(Op::Loop)).into_iter().rev();
     let plan: FxHashMap<_, _> = loops
         .map(|construct| (construct, search.invariants(construct)))
         .filter(|(_, invariants)| !invariants.is_empty())
@@ -47,7 +46,6 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
 
 struct Search<'a> {
     code: Code<'a>,
-    census: &'a Census,
     /// For each value that stays directly in a loop's body, that loop.
     homes: ValueMap<Value>,
 }
@@ -65,7 +63,7 @@ impl Search<'_> {
             let moves = inst
                 .args
                 .iter()
-                .all(|&arg| !arg.is_local() || self.homes[arg] != construct)
+                .all(|&arg| *self.homes.local(arg) != construct)
                 && is_movable(code, inst)
                 && (is_certain
                     || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST))
@@ -97,7 +95,7 @@ impl Search<'_> {
         if operands.peek().is_none() || !code.info(value).has_lanes() {
             return false;
         }
-        let uses = self.census.uses(code.func);
+        let uses = code.func.uses();
         let freed: u32 = operands
             .filter(|&&arg| uses[arg] == 1)
             .map(|&arg| code.info(arg).len)

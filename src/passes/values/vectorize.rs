@@ -9,9 +9,7 @@
 //! Only a sum of two products becomes a dot product, since a longer one would change its order.
 
 use crate::analysis::Lane;
-use crate::ir::{
-    Args, Builder, Census, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap,
-};
+use crate::ir::{Args, Builder, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -26,7 +24,6 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     }
     let mut planner = Planner {
         code: b.code(),
-        census: &b.census,
         homes: ValueMap::with_len(b.func.value_count()),
         constant_cost: options.for_size.into(),
         plans: FxHashMap::default(),
@@ -36,7 +33,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     if plans.is_empty() {
         return false;
     }
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
+    b.rewrite_each(may_start_a_plan, |b, value| {
         if let Some(Plan { op, operands }) = plans.get(&value) {
             b.func[value].args = operands.iter().map(|operand| operand.build(b)).collect();
             b.func[value].op = *op;
@@ -46,17 +43,27 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     true
 }
 
+fn may_start_a_plan(op: Op) -> bool {
+    matches!(
+        op,
+        Op::CompositeConstruct | Op::LogicalAnd | Op::LogicalOr | Op::FAdd
+    )
+}
+
 /// Whether something gathers or reduces two scalars that come from the same operation.
 fn has_candidates(b: &Builder) -> bool {
     let op = |value| b.inst(value).op;
     let are_parallel = |pair: &[Value]| op(pair[0]) == op(pair[1]) && op(pair[0]).is_lanewise();
     let args = |value: Value| &b.func[value].args;
-    b.all(Op::CompositeConstruct)
+    b.func
+        .all(Op::CompositeConstruct)
         .any(|value| args(value).windows(2).any(are_parallel))
-        || b.all(Op::FAdd)
+        || b.func
+            .all(Op::FAdd)
             .any(|value| args(value).iter().all(|&term| op(term) == Op::FMul))
-        || b.all(Op::LogicalAnd)
-            .chain(b.all(Op::LogicalOr))
+        || b.func
+            .all(Op::LogicalAnd)
+            .chain(b.func.all(Op::LogicalOr))
             .any(|value| are_parallel(args(value)))
 }
 
@@ -110,7 +117,6 @@ impl Pack {
 
 struct Planner<'a> {
     code: Code<'a>,
-    census: &'a Census,
     /// The arm of each instruction that is still free to join a vector.
     homes: ValueMap<Option<Label>>,
     /// A constant vector is no instruction, but is as large as one.
@@ -128,11 +134,7 @@ impl Planner<'_> {
             .for_each(|&value| self.homes[value] = Some(arm));
         let is_of_interest = |&&value: &&Value| {
             let op = func[value].op;
-            op.is_construct()
-                | matches!(
-                    op,
-                    Op::CompositeConstruct | Op::LogicalAnd | Op::LogicalOr | Op::FAdd
-                )
+            op.is_construct() | may_start_a_plan(op)
         };
         for &value in func[arm].insts.iter().rev().filter(is_of_interest) {
             let plan = match func[value].op {
@@ -159,7 +161,7 @@ impl Planner<'_> {
     }
 
     fn has_one_use(&self, value: Value) -> bool {
-        value.is_local() && self.census.uses(self.code.func)[value] == 1
+        value.is_local() && self.code.func.uses()[value] == 1
     }
 
     /// Whether an instruction with this opcode goes once its user has been rewritten.

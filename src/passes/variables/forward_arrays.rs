@@ -34,6 +34,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
             .collect(),
         ..Survey::default()
     };
+    survey.drop_computed_arrays(b.code());
     if survey.arrays.is_empty() {
         return false;
     }
@@ -42,7 +43,10 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if plan.sources.is_empty() {
         return false;
     }
-    b.rewrite_tree(Label::BODY, &mut |b, value| plan.redirect(b, value));
+    b.rewrite_each(
+        |op| matches!(op, Op::Load | Op::Store),
+        |b, value| plan.redirect(b, value),
+    );
     b.prepend(|b| {
         for &(constant, variable) in &plan.initialized {
             b.store(variable, constant);
@@ -80,6 +84,19 @@ struct Plan {
 }
 
 impl Survey {
+    /// Most arrays are filled with computed parts, which their stores alone show.
+    fn drop_computed_arrays(&mut self, code: Code) {
+        if self.arrays.is_empty() {
+            return;
+        }
+        for store in code.func.all(Op::Store) {
+            let [pointer, data] = [0, 1].map(|index| code.func[store].args[index]);
+            if data.is_local() && code.inst(pointer).op == Op::AccessChain {
+                self.arrays.remove(&root_of(code, pointer));
+            }
+        }
+    }
+
     fn arm(&mut self, code: Code, arm: Label) {
         self.is_open[arm] = true;
         for &value in code.func[arm].phis.iter().chain(&code.func[arm].insts) {
@@ -225,11 +242,8 @@ impl Array {
 impl Plan {
     fn redirect(&self, b: &mut Builder, value: Value) {
         let inst = &b.func[value];
-        let path =
-            matches!(inst.op, Op::Load | Op::Store).then(|| Path::of(b.code(), inst.args[0]));
-        if let Some(path) = path
-            && let Some(&source) = self.sources.get(&path.root)
-        {
+        let path = Path::of(b.code(), inst.args[0]);
+        if let Some(&source) = self.sources.get(&path.root) {
             if inst.op == Op::Store {
                 return;
             }

@@ -1,7 +1,7 @@
 //! Removes the stores to `Private` and `Workgroup` variables that nothing reads.
 
 use crate::analysis::{Use, has_free_layout, module_variable_uses, root_of};
-use crate::ir::{Label, Module, Op, ValueMap};
+use crate::ir::{Module, Op, ValueMap};
 use crate::passes::Options;
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
@@ -17,14 +17,16 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     for index in module.trees() {
         module.edit(index, |b| {
             let mut changed = false;
-            b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let inst = &b.func[value];
-                let root = (inst.op == Op::Store).then(|| root_of(b.code(), inst.args[0]));
-                match root.is_some_and(|root| root.is_global() && is_unread[root]) {
-                    true => changed = true,
-                    false => b.place(value),
-                }
-            });
+            b.rewrite_each(
+                |op| op == Op::Store,
+                |b, store| {
+                    let root = root_of(b.code(), b.func[store].args[0]);
+                    match root.is_global() && is_unread[root] {
+                        true => changed = true,
+                        false => b.place(store),
+                    }
+                },
+            );
             changed
         });
     }

@@ -4,7 +4,7 @@
 //! construct's end, and at the start of each arm that can be jumped to. Live ranges prune most of
 //! those that nothing would read.
 
-use crate::analysis::{Path, Use, root_of};
+use crate::analysis::{Path, Use, are_indexed_arrays, root_of};
 use crate::ir::{
     Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value, ValueMap,
 };
@@ -14,7 +14,8 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    if b.func.variables.is_empty() {
+    if b.func.variables.is_empty() || are_indexed_arrays(b.code(), b.func.variables.iter().copied())
+    {
         return false;
     }
     let mut survey = Survey::of(b.code());
@@ -117,10 +118,7 @@ impl Survey {
 
     #[inline]
     fn slot(&self, pointer: Value) -> Option<Slot> {
-        pointer
-            .is_local()
-            .then(|| (self.slots[pointer] as usize).checked_sub(1))
-            .flatten()
+        (*self.slots.local(pointer) as usize).checked_sub(1)
     }
 
     fn arm(&mut self, code: Code, arm: Label) {

@@ -60,7 +60,7 @@ impl Knowledge {
             if inst
                 .args
                 .iter()
-                .any(|&arg| arg.is_local() && self.matters[arg])
+                .fold(false, |any, &arg| any | self.matters.local(arg))
             {
                 self.substitute(b, value);
             }

@@ -3,6 +3,7 @@
 use crate::analysis::ConditionalJump;
 use crate::ir::{Args, Builder, Effect, Function, Inst, Label, Op, Value};
 use crate::passes::Options;
+use smallvec::SmallVec;
 
 /// The two ways into a loop's body.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,10 +14,11 @@ pub enum Edge {
 
 /// A loop that has a back edge.
 pub struct Header {
+    pub exit: Label,
     pub body: Label,
     pub back_edge: Value,
     /// The instructions before the body's first construct.
-    pub insts: Args,
+    pub insts: SmallVec<[Value; 16]>,
 }
 
 impl Header {
@@ -29,6 +31,7 @@ impl Header {
             )
         };
         (func.target(body) == Some(body) && !func[body].phis.is_empty()).then(|| Self {
+            exit: func[construct].label,
             body,
             back_edge: func.terminator(body),
             insts: func.executable(body).take_while(is_straight).collect(),
@@ -95,18 +98,15 @@ impl Header {
 }
 
 /// Rewrites one operation of a loop, which is about to be placed.
-pub fn simplify_header(b: &mut Builder, construct: Value, options: &Options) -> bool {
-    let Some(header) = Header::of(b.func, construct) else {
-        return false;
-    };
+pub fn simplify_header(b: &mut Builder, header: &Header, options: &Options) -> bool {
     for &value in &header.insts {
         if options.ifs.avoid_64bit_phis && b.info(value).width == 64
             || !b.info(value).is_plain_data()
         {
             continue;
         }
-        let split = || pays_to_split(b, &header, value, options).then_some((value, value));
-        if let Some((entry, step)) = select_of_phi(b, &header, value).or_else(split) {
+        let split = || pays_to_split(b, header, value, options).then_some((value, value));
+        if let Some((entry, step)) = select_of_phi(b, header, value).or_else(split) {
             header.make_phi(b, value, entry, step);
             return true;
         }

@@ -12,6 +12,7 @@ mod peel;
 
 use crate::ir::{Builder, Op};
 use crate::passes::Options;
+use loop_header::Header;
 
 #[derive(Clone, Debug)]
 pub struct IfOptions {
@@ -36,11 +37,11 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         |b, value| {
             changed |= match b.func[value].op {
                 Op::If => return changed |= merge::place_if(b, value, &options.ifs),
-                Op::Loop if !changed => {
-                    loop_header::simplify_header(b, value, options)
-                        || peel::initial_if(b, value)
-                        || peel::initial_break(b, value)
-                }
+                Op::Loop if !changed => Header::of(b.func, value).is_some_and(|header| {
+                    loop_header::simplify_header(b, &header, options)
+                        || peel::initial_if(b, &header)
+                        || peel::initial_break(b, &header)
+                }),
                 _ => false,
             };
             b.place(value);

@@ -8,10 +8,7 @@ use crate::ir::{Args, Builder, Cloner, Effect, Inst, Kind, Label, Op, Value};
 const MAX_COPIED: usize = 4;
 
 /// `loop { H; if first { A } else { B }; C }` becomes `H; A; loop { C; H; B }`.
-pub fn initial_if(b: &mut Builder, construct: Value) -> bool {
-    let Some(header) = Header::of(b.func, construct) else {
-        return false;
-    };
+pub fn initial_if(b: &mut Builder, header: &Header) -> bool {
     let branch = b
         .func
         .executable(header.body)
@@ -42,7 +39,7 @@ pub fn initial_if(b: &mut Builder, construct: Value) -> bool {
     // What `C` uses of `H` and of the if now comes round the loop, through new phis.
     let has_result = |&value: &Value| !matches!(b.info(value).kind, Kind::None | Kind::Void);
     let mut carried: Args = header.insts.iter().copied().filter(has_result).collect();
-    let entries = copy_start(b, &header, Edge::Entry, first, &carried);
+    let entries = copy_start(b, header, Edge::Entry, first, &carried);
     let insts = std::mem::take(&mut b.func[header.body].insts);
     let rest = insts
         .iter()
@@ -51,7 +48,7 @@ pub fn initial_if(b: &mut Builder, construct: Value) -> bool {
         + 1;
     b.build(header.body, |b| {
         b.place_all(&insts[rest..insts.len() - 1]);
-        let steps = copy_start(b, &header, Edge::Back, later, &carried);
+        let steps = copy_start(b, header, Edge::Back, later, &carried);
         b.func[header.back_edge].args.extend(steps);
         b.place(header.back_edge);
     });
@@ -111,17 +108,20 @@ fn depends_on_neighbours<'a>(b: &Builder, values: impl Iterator<Item = &'a Value
 
 /// `loop { if c { break }; B }` becomes `loop { B; if c { break } }`, if `c` is false on entry.
 /// That pays when `B` is straight-line code, since the loop is then a single block.
-pub fn initial_break(b: &mut Builder, construct: Value) -> bool {
-    let Some(header) = Header::of(b.func, construct) else {
+pub fn initial_break(b: &mut Builder, header: &Header) -> bool {
+    if header.insts.len() != 1 {
         return false;
-    };
-    let insts: Args = b.func.executable(header.body).collect();
+    }
+    let insts = Vec::from_iter(b.func.executable(header.body));
     let [condition, branch, ref rest @ .., _] = insts[..] else {
         return false;
     };
     let Some(exit) = ConditionalJump::of(b.func, branch) else {
         return false;
     };
+    if rest.is_empty() || rest.iter().any(|&value| b.func[value].op.is_construct()) {
+        return false;
+    }
     let on_entry = |&arg: &Value| {
         constant_lanes(
             b.globals,
@@ -133,16 +133,14 @@ pub fn initial_break(b: &mut Builder, construct: Value) -> bool {
         operands.and_then(|operands| evaluate(b.code(), &b.func[condition], &operands));
     let needs_condition = |&value: &Value| b.func[value].args.contains(&condition);
     if b.func[branch].args[0] != condition
-        || b.func[exit.leave].label != b.func[construct].label
+        || b.func[exit.leave].label != header.exit
         || !b.func[exit.stay].args.is_empty()
         || first_result.is_none_or(|lanes| (lanes[0] != 0) == exit.when)
-        || rest.is_empty()
-        || rest.iter().any(|&value| b.func[value].op.is_construct())
         || rest.iter().chain([&header.back_edge]).any(needs_condition)
     {
         return false;
     }
-    let mut cloner = cloner_for(b, &header, Edge::Back);
+    let mut cloner = cloner_for(b, header, Edge::Back);
     let mut insts = std::mem::take(&mut b.func[header.body].insts);
     insts.retain(|value| ![condition, branch, header.back_edge].contains(value));
     insts.extend([

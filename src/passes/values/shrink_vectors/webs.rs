@@ -56,7 +56,7 @@ fn find_webs(
         .iter()
         .for_each(|&vector| members.0[vector] = vector);
     let mut inputs = Vec::new();
-    for user in vectors.iter().copied().chain(b.all(Op::Jump)) {
+    for user in vectors.iter().copied().chain(b.func.all(Op::Jump)) {
         uses_by(code, user, |user, arg| {
             match (members.web_of(user), members.web_of(arg)) {
                 (Some(a), Some(b)) => members.0[a] = b,
@@ -100,9 +100,7 @@ pub fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32
             }
         })
     });
-    plan.retain(|root, narrowing| {
-        webs[root].added_instructions(code, narrowing, b.census.uses(code.func)) < 0
-    });
+    plan.retain(|root, narrowing| webs[root].added_instructions(code, narrowing) < 0);
     if plan.is_empty() {
         return false;
     }
@@ -136,7 +134,7 @@ impl Web {
             .then_some(narrowing)
     }
 
-    fn added_instructions(&self, code: Code, narrowing: &Narrowing, uses: &ValueMap<u32>) -> isize {
+    fn added_instructions(&self, code: Code, narrowing: &Narrowing) -> isize {
         let mut counts: FxHashMap<Value, u32> = FxHashMap::default();
         self.inputs
             .iter()
@@ -165,7 +163,8 @@ impl Web {
                 code.inst(input).op,
                 Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle
             );
-            added += isize::from(!exists) - isize::from(is_spelling && uses[input] == count);
+            added +=
+                isize::from(!exists) - isize::from(is_spelling && code.func.uses()[input] == count);
         }
         let mut widened = FxHashSet::default();
         for &(member, user) in &self.outputs {

@@ -33,9 +33,9 @@ fn signless_operands(b: &Builder, inst: &Inst) -> Range<usize> {
 impl Simplifier {
     #[inline]
     pub(super) fn skip_sign_casts(&mut self, b: &mut Builder, user: Value) {
-        let is_cast = |&arg: &Value| b.func.get(arg).is_some_and(|inst| inst.op == Op::Bitcast);
+        let is_cast = |&arg: &Value| b.func.op(arg) == Op::Bitcast;
         if let [first, second, ..] = &b.func[user].args[..]
-            && (is_cast(first) || is_cast(second))
+            && (is_cast(first) | is_cast(second))
         {
             self.skip_signless_casts(b, user);
         }

@@ -4,18 +4,20 @@ use super::matcher::Term;
 use crate::ir::{Code, Inst, Op, Scalar, Value};
 
 // Each operand has 32 bits. Those below these stand for its opcode, and several share each.
-/// One of its own operands is a constant.
+/// A constant that is zero, of either sign.
+const ZERO: u32 = 1 << 26;
+/// One of its own operands is a global, as constants are.
 const HAS_CONSTANT: u32 = 1 << 27;
 /// One of its own operands is the other operand.
 const HAS_OTHER: u32 = 1 << 28;
 const CONSTANT: u32 = 1 << 29;
-/// A constant that is zero or one, of either sign.
-const UNIT: u32 = 1 << 30;
+/// A constant that is one, of either sign.
+const ONE: u32 = 1 << 30;
 /// The same value as the other operand.
 const TWIN: u32 = 1 << 31;
 
 const fn opcode_bit(op: Op) -> u32 {
-    1 << (op.0 % 27)
+    1 << (op.0 % 26)
 }
 
 const fn pair(first: u32, second: u32) -> u64 {
@@ -39,7 +41,8 @@ impl Needs {
         match *term {
             Term::Any(slot) if matches!(*other, Term::Any(same) if same == slot) => TWIN,
             Term::Any(_) => 0,
-            Term::Number(0.0 | 1.0 | -1.0) => UNIT | CONSTANT,
+            Term::Number(0.0) => ZERO | CONSTANT,
+            Term::Number(1.0 | -1.0) => ONE | CONSTANT,
             Term::Constant(_) | Term::Number(_) => CONSTANT,
             Term::Apply(op, mut terms) => {
                 let mut bits = opcode_bit(op);
@@ -74,8 +77,7 @@ impl Outline {
                         bits | (HAS_CONSTANT * u32::from(arg.is_global()))
                             | (HAS_OTHER * u32::from(arg == other))
                     }),
-                None if is_unit(code, operand) => CONSTANT | UNIT,
-                None => CONSTANT,
+                None => bits_of_global(code, operand),
             };
             own | (TWIN * u32::from(operand == other))
         };
@@ -97,19 +99,17 @@ impl Outline {
 }
 
 /// Goes by the first lane.
-fn is_unit(code: Code, constant: Value) -> bool {
-    let Some(bits) = code.globals.lane_bits(constant, 0) else {
-        return false;
+fn bits_of_global(code: Code, global: Value) -> u32 {
+    let Some(bits) = code.globals.lane_bits(global, 0) else {
+        return CONSTANT * u32::from(code.globals.is_constant(global));
     };
-    let info = code.info(constant);
+    let info = code.globals.info(code.globals[global].ty);
     let ones = u64::MAX >> (64 - info.width.clamp(1, 64));
-    if info.scalar != Scalar::Float {
-        return bits <= 1 || bits == ones;
-    }
-    let one = match info.width {
-        16 => 0x3c00,
-        32 => 1f32.to_bits().into(),
-        _ => 1f64.to_bits(),
+    let (magnitude, one) = match (info.scalar, info.width) {
+        (Scalar::Float, 16) => (bits & ones >> 1, 0x3c00),
+        (Scalar::Float, 32) => (bits & ones >> 1, 1f32.to_bits().into()),
+        (Scalar::Float, _) => (bits & ones >> 1, 1f64.to_bits()),
+        _ => (if bits == ones { 1 } else { bits }, 1),
     };
-    [0, one].contains(&(bits & ones >> 1))
+    CONSTANT | (ZERO * u32::from(magnitude == 0)) | (ONE * u32::from(magnitude == one))
 }

@@ -13,7 +13,7 @@ mod needs;
 mod shrunk;
 
 use crate::analysis::root_of;
-use crate::ir::{Builder, Effect, Label, Module, Op, Value, ValueMap};
+use crate::ir::{Builder, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 use needs::{Key, Survey, key};
 use rustc_hash::FxHashMap;
@@ -79,19 +79,16 @@ fn rewrite(b: &mut Builder, plan: &mut FxHashMap<Key, Shrunk>) -> bool {
         }
     }
     let mut copies = ValueMap::default();
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let inst = &b.func[value];
-        let is_access = matches!(
-            inst.op.effect(),
-            Effect::Load | Effect::Store | Effect::Atomic
-        );
-        let shrunk = (is_access || inst.op == Op::AccessChain)
-            .then(|| plan.get(&key(b.code(), root_of(b.code(), inst.args[0]))));
-        match shrunk.flatten() {
-            Some(shrunk) if is_access => shrunk.redirect(b, value, &mut copies),
-            Some(_) => {}
-            None => b.place(value),
-        }
-    });
+    b.rewrite_each(
+        |op| op.is_access() || op == Op::AccessChain,
+        |b, value| {
+            let inst = &b.func[value];
+            match plan.get(&key(b.code(), root_of(b.code(), inst.args[0]))) {
+                Some(shrunk) if inst.op.is_access() => shrunk.redirect(b, value, &mut copies),
+                Some(_) => {}
+                None => b.place(value),
+            }
+        },
+    );
     true
 }

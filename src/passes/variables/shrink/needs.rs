@@ -133,10 +133,7 @@ impl Survey {
             value.is_local() && code.func[value].op == Op::Load && code.info(value).is_aggregate()
         };
         code.func.walk_with_phis(Label::BODY, &mut |value, inst| {
-            let is_access = matches!(
-                inst.op.effect(),
-                Effect::Load | Effect::Store | Effect::Atomic
-            );
+            let is_access = inst.op.is_access();
             if !is_access && !has_array_loads {
                 return;
             }

@@ -10,10 +10,10 @@
 
 mod shape;
 
-use crate::analysis::{Path, has_free_layout, module_variable_uses, root_of, variable_uses};
-use crate::ir::{
-    Args, Builder, Class, Code, Effect, Flags, Globals, Inst, Kind, Label, Module, Op, Type, Value,
+use crate::analysis::{
+    Path, are_indexed_arrays, has_free_layout, module_variable_uses, root_of, variable_uses,
 };
+use crate::ir::{Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Type, Value};
 use crate::passes::Options;
 use crate::spv::ExtSet;
 use rustc_hash::FxHashMap;
@@ -25,7 +25,8 @@ use spirv::Decoration;
 pub fn run_on_locals(b: &mut Builder, _: &Options) -> bool {
     let code = b.code();
     let is_aggregate = |&variable: &Value| code.globals.info(code.pointee(variable)).is_aggregate();
-    if !code.func.variables.iter().any(is_aggregate) {
+    let aggregates = code.func.variables.iter().copied().filter(is_aggregate);
+    if aggregates.clone().next().is_none() || are_indexed_arrays(code, aggregates) {
         return false;
     }
     let mut shapes = Shapes::default();
@@ -116,14 +117,14 @@ impl<'a> Splitter<'a> {
 
     fn function(&mut self, b: &mut Builder) -> bool {
         let mut changed = false;
-        b.rewrite_tree(Label::BODY, &mut |b, value| {
+        let takes_pointer = |op: Op| op.is_access() || op == Op::AccessChain || op.is_debug();
+        b.rewrite_each(takes_pointer, |b, value| {
             let inst = &b.func[value];
-            let pointer = match inst.op.effect() {
-                Effect::Load | Effect::Store | Effect::Atomic => inst.args[0],
-                Effect::Debug => inst.args[Inst::DEBUG_OPERAND],
-                _ if inst.op == Op::AccessChain => inst.args[0],
-                _ => return b.place(value),
-            };
+            let pointer = inst.args[if inst.op.is_debug() {
+                Inst::DEBUG_OPERAND
+            } else {
+                0
+            }];
             let variable = root_of(b.code(), pointer);
             let Some(shape) = self.shapes.get(&variable) else {
                 return b.place(value);
