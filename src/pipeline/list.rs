@@ -27,7 +27,7 @@ pub struct Pass {
 /// How likely a function pass is to find work, which decides how soon it gets its next turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Demand {
-    /// It cleans up after the others.
+    /// It cleans up after the others, or is so cheap that to find its work late would cost more.
     Constant,
     /// As likely as its last turn suggests.
     Usual,
@@ -84,7 +84,7 @@ pub(super) const SIMPLIFY: Pass = pass(
     Function(simplify::run),
     "Folds constants, applies algebraic rules, numbers values, decides branches",
 )
-.cleaning()
+.eager()
 .sparing(&["simplify"]);
 pub(super) const COPY_PROPAGATION: Pass = pass(
     "copy-propagation",
@@ -96,7 +96,7 @@ pub(super) const DEAD_CODE: Pass = pass(
     Function(dead_code::run),
     "Removes what no visible effect depends on",
 )
-.cleaning()
+.eager()
 .sparing(&["simplify", "copy-propagation", "dead-code"]);
 
 pub(super) const TRIM_CAPABILITIES: Pass = pass(
@@ -108,9 +108,9 @@ pub(super) const TRIM_CAPABILITIES: Pass = pass(
 /// These take turns on a function until none of them changes it.
 #[rustfmt::skip]
 pub(super) const FUNCTION_PASSES: &[Pass] = &[
-    pass("scopes", Function(scopes::run), "Turns early exits into plain ifs and breaks").cleaning(),
-    pass("split-locals", Function(split::run_on_locals), "Splits local structs and arrays"),
-    pass("to-ssa", Function(to_ssa::run), "Promotes local variables to SSA values"),
+    pass("scopes", Function(scopes::run), "Turns early exits into plain ifs and breaks").eager(),
+    pass("split-locals", Function(split::run_on_locals), "Splits local structs and arrays").eager(),
+    pass("to-ssa", Function(to_ssa::run), "Promotes local variables to SSA values").eager(),
     SIMPLIFY,
     COPY_PROPAGATION,
     DEAD_CODE,
@@ -118,8 +118,9 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     pass("opt-if", Function(opt_if::run), "Uses known conditions, merges ifs, peels loops"),
     pass("twin-constructs", Function(twin_constructs::run), "Reuses the results of an identical if, loop or switch"),
     pass("hoist", Function(hoist::run), "Computes once what several branches compute").sparing(&["dead-code"]),
-    pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects"),
-    pass("join-conditions", Function(join_conditions::run), "Joins nested ifs"),
+    pass("if-to-select", Function(if_to_select::run), "Replaces small ifs by selects").eager(),
+    pass("loop-invariants", Function(loop_invariants::run), "Computes before a loop what no trip changes"),
+    pass("join-conditions", Function(join_conditions::run), "Joins nested ifs").eager(),
     pass("factor", Function(factor::run), "Does after a choice what both of its sides do"),
     pass("vectorize", Function(vectorize::run), "Does parallel scalar operations as one"),
     pass("unroll", Function(unroll::run), "Unrolls loops where that shrinks the code"),
@@ -127,8 +128,7 @@ pub(super) const FUNCTION_PASSES: &[Pass] = &[
     pass("dead-writes", Function(dead_writes::run), "Removes stores that are overwritten unread").rare(),
     pass("combine-stores", Function(combine_stores::run), "Combines the stores to one vector").rare(),
     pass("shrink-vectors", Function(shrink_vectors::run), "Drops unread and repeated lanes").rare(),
-    pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used").rare(),
-    pass("loop-invariants", Function(loop_invariants::run), "Computes before a loop what no trip changes"),
+    pass("narrow-loads", Function(narrow_loads::run), "Loads only the part that is used"),
 ];
 
 /// These run once the functions have settled.
@@ -171,7 +171,7 @@ pub(super) const WIDE_PHIS: Pass = pass("lower-64bit-phis", Function(wide_phis::
 pub(super) const MASKED_STORES: Pass =
     pass("lower-masked-stores", Function(masked_stores::run), "");
 pub(super) const STORAGE_CLASSES: Pass =
-    pass("legalize-pointers", Function(hlsl::fix_pointers), "").cleaning();
+    pass("legalize-pointers", Function(hlsl::fix_pointers), "").eager();
 pub(super) const SPECIALIZE: &str = "specialize";
 pub(super) const LIFT: &str = "lift";
 pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";
@@ -184,7 +184,7 @@ impl Pass {
         }
     }
 
-    const fn cleaning(self) -> Self {
+    const fn eager(self) -> Self {
         Self {
             demand: Demand::Constant,
             ..self
@@ -202,7 +202,7 @@ impl Pass {
         Self { spares, ..self }
     }
 
-    /// All passes, in the order that they first run.
+    /// All passes, in about the order that they run.
     pub fn all() -> impl Iterator<Item = &'static Pass> {
         [&REMOVE_UNUSED, &PASS_BY_VALUE, &INLINE, &LOCALIZE]
             .into_iter()

@@ -17,7 +17,6 @@ use crate::error::Result;
 use crate::ir::{Builder, Code, Module, verify};
 use crate::passes::Options;
 use crate::passes::lowering::atomic_counters::Lowered;
-
 use list::*;
 use std::fmt::{Display, Write};
 
