@@ -43,7 +43,7 @@ pub struct Function {
     pub(super) census: Census,
     insts: Vec<Inst>,
     places: Vec<Place>,
-    has_replacements: bool,
+    pub(super) has_replacements: bool,
 }
 
 impl Function {
@@ -200,107 +200,6 @@ impl Function {
                 arms.iter().for_each(|&arm| self.walk_with_phis(arm, visit));
             }
         }
-    }
-
-    /// Makes all uses of `old` use `new`, at the latest when the pass ends.
-    pub fn replace(&mut self, old: Value, new: Value) {
-        debug_assert_ne!(old, self.resolve(new));
-        let inst = &mut self[old];
-        inst.op = Op::Replaced;
-        inst.args.clear();
-        inst.args.push(new);
-        self.has_replacements = true;
-    }
-
-    #[inline]
-    pub fn resolve(&self, mut value: Value) -> Value {
-        while let Some(inst) = self.get(value)
-            && inst.op == Op::Replaced
-        {
-            value = inst.args[0];
-        }
-        value
-    }
-
-    /// Brings one instruction's operands up to date with all replacements.
-    #[inline]
-    pub fn resolve_args(&mut self, value: Value) {
-        let is_stale = |any, &arg: &Value| any | (self.op(arg) == Op::Replaced);
-        if self.has_replacements && self[value].args.iter().fold(false, is_stale) {
-            self.update_args(value);
-        }
-    }
-
-    #[inline(never)]
-    fn update_args(&mut self, value: Value) {
-        let mut args = std::mem::take(&mut self[value].args);
-        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
-        self[value].args = args;
-    }
-
-    /// Changes operands in one arm only, and in all that it contains.
-    pub fn substitute(&mut self, arm: Label, new: impl Fn(Value) -> Option<Value>) {
-        let mut users = Vec::new();
-        self.walk_with_phis(arm, &mut |value, _| users.push(value));
-        for user in users {
-            self.resolve_args(user);
-            self[user]
-                .args
-                .iter_mut()
-                .for_each(|arg| *arg = new(*arg).unwrap_or(*arg));
-        }
-    }
-
-    /// Spares the final sweep, for a pass that has visited every use after replacing its operand.
-    pub fn declare_resolved(&mut self) {
-        self.has_replacements = false;
-    }
-
-    /// Brings all operands up to date.
-    pub fn apply_replacements(&mut self) {
-        if self.has_replacements {
-            self.resolve_arm(Label::BODY);
-            self.has_replacements = false;
-        }
-    }
-
-    #[inline]
-    pub fn resolve_phis(&mut self, arm: Label) {
-        if self.has_replacements {
-            for index in 0..self[arm].phis.len() {
-                self.resolve_args(self[arm].phis[index]);
-            }
-        }
-    }
-
-    /// The position of the first value with an opcode that `is_wanted`, or else the length.
-    /// Operands are brought up to date so far, that value's included.
-    #[inline]
-    pub(super) fn skip_unwanted(
-        &mut self,
-        values: &[Value],
-        is_wanted: impl Fn(Op) -> bool,
-    ) -> usize {
-        let position = match self.has_replacements {
-            false => values.iter().position(|&value| is_wanted(self[value].op)),
-            true => values.iter().position(|&value| {
-                self.resolve_args(value);
-                is_wanted(self[value].op)
-            }),
-        };
-        position.unwrap_or(values.len())
-    }
-
-    fn resolve_arm(&mut self, arm: Label) {
-        self.resolve_phis(arm);
-        let insts = std::mem::take(&mut self[arm].insts);
-        for &value in &insts {
-            self.resolve_args(value);
-            for index in 0..self.arms(value).len() {
-                self.resolve_arm(self.arms(value)[index]);
-            }
-        }
-        self[arm].insts = insts;
     }
 }
 

@@ -15,6 +15,7 @@ mod inst;
 mod location;
 mod module;
 mod print;
+mod replace;
 mod rewrite;
 mod target;
 mod typecheck;
