@@ -36,6 +36,12 @@ impl Annotation {
         of_member.then(|| self.args[0].number())
     }
 
+    #[inline]
+    pub fn decoration(&self) -> Option<Decoration> {
+        let number = self.args.get(usize::from(self.member().is_some()))?;
+        Decoration::from_u32(number.as_literal()?)
+    }
+
     /// The decoration's parameters, if it is that decoration.
     pub fn parameters(&self, decoration: Decoration) -> Option<&[Value]> {
         let (number, parameters) = self.args[self.member().is_some().into()..].split_first()?;
@@ -44,16 +50,13 @@ impl Annotation {
 
     /// What the decoration says about the memory that it is on.
     pub fn memory_flags(&self) -> Flags {
-        const TABLE: [(Decoration, Flags); 4] = [
-            (Decoration::Volatile, Flags::VOLATILE),
-            (Decoration::Coherent, Flags::COHERENT),
-            (Decoration::Restrict, Flags::RESTRICT),
-            (Decoration::Aliased, Flags::ALIASED),
-        ];
-        let found = TABLE
-            .iter()
-            .find(|(decoration, _)| self.parameters(*decoration).is_some());
-        found.map_or(Flags::empty(), |&(_, flags)| flags)
+        match self.decoration() {
+            Some(Decoration::Volatile) => Flags::VOLATILE,
+            Some(Decoration::Coherent) => Flags::COHERENT,
+            Some(Decoration::Restrict) => Flags::RESTRICT,
+            Some(Decoration::Aliased) => Flags::ALIASED,
+            _ => Flags::empty(),
+        }
     }
 }
 

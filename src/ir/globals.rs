@@ -37,20 +37,22 @@ pub struct Globals {
 }
 
 impl Globals {
-    pub fn new(target: Target) -> Self {
+    /// With room for a module of this many declarations and names.
+    pub fn new(target: Target, capacity: usize) -> Self {
+        let capacity = capacity + 128;
         fn map<K, V>(capacity: usize) -> FxHashMap<K, V> {
             FxHashMap::with_capacity_and_hasher(capacity, Default::default())
         }
         let mut globals = Self {
             target,
-            order: Vec::with_capacity(256),
+            order: Vec::with_capacity(capacity),
             glsl: Value::NONE,
-            insts: Vec::with_capacity(512),
-            data: Vec::with_capacity(512),
-            infos: Vec::with_capacity(512),
-            text: Vec::with_capacity(512),
-            interned: map(128),
-            scalars: map(128),
+            insts: Vec::with_capacity(capacity),
+            data: Vec::with_capacity(capacity),
+            infos: Vec::with_capacity(capacity),
+            text: Vec::with_capacity(2 * capacity),
+            interned: map(capacity / 3),
+            scalars: map(capacity / 3),
             decoration_sets: DecorationSets::default(),
         };
         globals.add(Inst::default(), Data::None);
@@ -71,8 +73,10 @@ impl Globals {
 
     /// Declares a global with an identity of its own.
     pub fn declare(&mut self, inst: Inst) -> Value {
-        let value = self.add(Inst::default(), Data::None);
-        self.define(value, inst);
+        let info = self.describe_type(&inst).unwrap_or(TypeInfo::NONE);
+        let value = self.add(inst, Data::None);
+        self.set_info(value, info);
+        self.order.push(value);
         value
     }
 

@@ -394,15 +394,12 @@ impl Globals {
         let members = inst.args.iter().map(|&member| self.info(member));
         let mut traits: Traits = members.clone().map(|member| member.traits).collect();
         for annotation in self.annotations(inst.decorations) {
-            for (decoration, found) in [
-                (Decoration::Volatile, Traits::VOLATILE),
-                (Decoration::Coherent, Traits::COHERENT),
-                (Decoration::Invariant, Traits::INVARIANT),
-            ] {
-                if annotation.parameters(decoration).is_some() {
-                    traits |= found;
-                }
-            }
+            traits |= match annotation.decoration() {
+                Some(Decoration::Volatile) => Traits::VOLATILE,
+                Some(Decoration::Coherent) => Traits::COHERENT,
+                Some(Decoration::Invariant) => Traits::INVARIANT,
+                _ => Traits::empty(),
+            };
         }
         TypeInfo {
             kind: Kind::Struct,

@@ -5,7 +5,7 @@ use super::lines::Lines;
 use super::preamble::is_preamble;
 use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Builder, Class, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
+use crate::ir::{Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
 use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
 use spirv::MemoryAccess;
 use std::ops::Range;
@@ -111,12 +111,11 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             };
             (inst.op, source.op, source.operands, set) = (op, op, &source.operands[2..], None);
         }
-        if set.is_none() && source.op.takes_only_ids(source.operands.len()) {
-            for &id in source.operands {
-                inst.args.push(resolve(self, id)?);
-            }
-        } else {
-            decode_inst(source, set, |operand| {
+        decode_inst(
+            source,
+            set,
+            #[inline(always)]
+            |operand| {
                 let arg = match operand {
                     Operand::Id(id) => resolve(self, id)?,
                     Operand::Literal(word) => self.b.globals.word(word),
@@ -124,13 +123,33 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                 };
                 inst.args.push(arg);
                 Ok(())
-            })?;
-        }
+            },
+        )?;
         if source.id != 0 {
             self.symbols
                 .annotate(self.b.globals, source.id, &mut inst)?;
         }
         Ok(inst)
+    }
+
+    /// Like `translate`, but lets a call name its callee, and other instructions their callbacks.
+    #[inline(never)]
+    pub fn translate_possible_call(
+        &mut self,
+        source: Instruction,
+        resolve: fn(&mut Self, u32) -> Result<Value>,
+    ) -> Result<Inst> {
+        let mut may_be_function = source.op.may_name_a_function();
+        self.translate(source, |this, id| {
+            let symbol = *this.symbols.get(id)?;
+            let is_function = symbol.is_function && may_be_function;
+            may_be_function &= !source.op.is_call();
+            if is_function {
+                Ok(symbol.value)
+            } else {
+                resolve(this, id)
+            }
+        })
     }
 
     /// Lifts any instruction but a phi or a branch.
@@ -146,10 +165,12 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             {
                 return self.debug_instruction(source);
             }
-
             op => ensure!(belongs_in_block(op), "the instruction does not belong here"),
         }
-        let inst = self.translate(source, Self::value)?;
+        let inst = match source.op.may_name_a_function() {
+            true => self.translate_possible_call(source, Self::value)?,
+            false => self.translate(source, Self::value)?,
+        };
         let value = self.place(inst)?;
         let gives_nothing = source.op == Op::FunctionCall && self.b.info(value).kind == Kind::Void;
         if source.id != 0 && !gives_nothing {
@@ -300,12 +321,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
 
 #[inline]
 pub fn belongs_in_block(op: Op) -> bool {
+    if op.effect() != Effect::Unknown {
+        return op != Op::Phi;
+    }
     let is_constant = (Op::ConstantTrue.0..=Op::SpecConstantOp.0).contains(&op.0);
     let is_structure = matches!(
         op,
         Op::Function
             | Op::FunctionParameter
-            | Op::Phi
             | Op::LoopMerge
             | Op::SelectionMerge
             | Op::TypeForwardPointer

@@ -17,10 +17,7 @@ const MAX_TYPE_DEPTH: u32 = 512;
 impl Lifter<'_> {
     /// Lifts the declarations from `start` on, and returns where they end.
     pub(super) fn declarations(&mut self, start: usize) -> Result<usize> {
-        let is_function = |&index: &usize| self.binary.op(index) == Op::Function;
-        let mut end = (start..self.binary.len())
-            .find(is_function)
-            .unwrap_or(self.binary.len());
+        let mut end = self.binary.first_function();
         // The line of the first function comes before it.
         while end > start && self.binary.op(end - 1) == Op::Line {
             end -= 1;
@@ -134,7 +131,9 @@ fn has_identity(inst: &Inst) -> bool {
 }
 
 pub fn declare_distinct(globals: &mut Globals, inst: Inst, promised: Option<Value>) -> Value {
-    let global = promised.unwrap_or_else(|| globals.add(Inst::default(), Data::None));
+    let Some(global) = promised else {
+        return globals.declare(inst);
+    };
     globals.define(global, inst);
     global
 }

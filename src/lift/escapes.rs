@@ -58,7 +58,7 @@ impl BodyLifter<'_, '_> {
     #[inline(always)]
     pub fn value_if_in_scope(&mut self, id: u32) -> Result<Value> {
         let symbol = self.symbols.get(id)?;
-        let in_scope = symbol.value.is_global()
+        let in_scope = symbol.value.is_global() && !symbol.is_function
             || symbol.value.is_local()
                 && self.range.contains(&(symbol.definition as usize))
                 && self.nesting.nodes[symbol.arm].closed_at.is_none();
@@ -68,6 +68,8 @@ impl BodyLifter<'_, '_> {
     #[cold]
     fn escaped_value(&mut self, id: u32, budget: &mut u32) -> Result<Value> {
         let symbol = *self.symbols.get(id)?;
+        // It has the type of its result, so the type rules would let it pass.
+        ensure!(!symbol.is_function, "a function is used as a value");
         let is_ours = symbol.value.is_local() && self.range.contains(&(symbol.definition as usize));
         ensure!(is_ours, "id %{id} is not a value that is available here");
         if *budget > 0 && self.is_rebuildable(symbol.value) {

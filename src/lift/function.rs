@@ -5,7 +5,7 @@ use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Builder, Code, Data, Function, Inst, Label, Op, Value};
+use crate::ir::{Builder, Data, Function, Inst, Op, Value};
 use std::ops::Range;
 
 /// Where a function is in the input.
@@ -66,6 +66,7 @@ impl Lifter<'_> {
             ..inst
         };
         globals.set_data(handle, Data::Function(self.module.functions.len() as u32));
+        self.symbols.get(source.id)?.is_function = true;
         self.module.functions.push(Function::new(handle, 0));
         extents.push(Extent {
             body: index + 1..end,
@@ -108,26 +109,6 @@ impl Lifter<'_> {
                 false => super::structure::lift_tree(&mut body, &cfg, self.max_depth)?,
             }
         }
-        check_function_operands(Code {
-            globals,
-            func: &func,
-        })?;
         Ok(func)
     }
-}
-
-/// A function has the type of its result, so the type rules would let it pass for a value.
-fn check_function_operands(code: Code) -> Result {
-    let mut is_misused = false;
-    code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        let is_callback = inst.op.may_name_a_function() && !inst.op.is_call();
-        let values = &inst.args[inst.op.is_call().into()..];
-        is_misused |= values
-            .iter()
-            .any(|&arg| code.globals[arg].op == Op::Function)
-            && !is_callback
-            && !inst.op.is_debug();
-    });
-    ensure!(!is_misused, "a function is used as a value");
-    Ok(())
 }

@@ -32,7 +32,7 @@ pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module>
         symbols: Symbols::new(binary)?,
         module: Module {
             generator: binary.generator(),
-            globals: Globals::new(target),
+            globals: Globals::new(target, binary.first_function()),
             functions: Vec::new(),
             entry_points: Vec::new(),
             preamble: Vec::new(),

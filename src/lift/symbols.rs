@@ -12,6 +12,7 @@ pub struct Symbol {
     pub definition: u32,
     /// `Value::NONE` until the definition is lifted. A label has its block's number, as a literal.
     pub value: Value,
+    pub is_function: bool,
     /// The last of its names and decorations, counted from one.
     pub notes: u32,
     /// Where a local became available: its arm, and the size of the function then.
@@ -122,25 +123,36 @@ impl<'a> Symbols<'a> {
     ) -> Result<Inst> {
         let mut inst = Inst::new(source.op, self.result_type(globals, source)?, &[]);
         let set = self.ext_set(globals, source)?;
-        decode_inst(source, set, |operand| {
-            inst.args.push(match operand {
-                Operand::Id(id) if forward => self.forward(globals, id)?,
-                Operand::Id(id) => self.global(id)?,
-                Operand::Literal(word) => globals.word(word),
-                Operand::String(words) => globals.add_text(words),
-            });
-            Ok(())
-        })?;
+        decode_inst(
+            source,
+            set,
+            #[inline(always)]
+            |operand| {
+                inst.args.push(match operand {
+                    Operand::Id(id) if forward => self.forward(globals, id)?,
+                    Operand::Id(id) => self.global(id)?,
+                    Operand::Literal(word) => globals.word(word),
+                    Operand::String(words) => globals.add_text(words),
+                });
+                Ok(())
+            },
+        )?;
         Ok(inst)
     }
 
     /// The set of an extended instruction.
-    #[inline]
+    #[inline(always)]
     pub fn ext_set(&mut self, globals: &Globals, source: Instruction) -> Result<Option<ExtSet>> {
-        if !matches!(source.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
-            return Ok(None);
+        match source.op {
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                self.imported_set(globals, source.operands)
+            }
+            _ => Ok(None),
         }
-        let [import, _, ..] = *source.operands else {
+    }
+
+    fn imported_set(&mut self, globals: &Globals, operands: &[u32]) -> Result<Option<ExtSet>> {
+        let [import, _, ..] = *operands else {
             bail!(Invalid, "an operand is missing");
         };
         let set = globals.ext_set(self.global(import)?);

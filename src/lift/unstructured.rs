@@ -32,7 +32,7 @@ impl BodyLifter<'_, '_> {
             );
             let mut inst = match source.op {
                 Op::Switch => this.unstructured_switch(source)?,
-                _ => this.translate(source, Self::unordered_value)?,
+                _ => this.translate_possible_call(source, Self::unordered_value)?,
             };
             if inst.op == Op::Store {
                 inst.args.insert(2, Inst::WHOLE);

@@ -26,6 +26,7 @@ pub struct Binary<'a> {
     /// In the host's byte order.
     words: Cow<'a, [u32]>,
     starts: Vec<u32>,
+    first_function: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +81,13 @@ impl<'a> Binary<'a> {
             false => words.into(),
         };
         let starts = frame(&words)?;
-        let binary = Self { words, starts };
+        let is_outside = |&&start: &&u32| Op(words[start as usize] as u16) != Op::Function;
+        let first_function = starts.iter().take_while(is_outside).count();
+        let binary = Self {
+            words,
+            starts,
+            first_function,
+        };
         let Version(version) = binary.version();
         ensure!(
             version & 0xffff_00ff == 0x0001_0000,
@@ -137,6 +144,11 @@ impl<'a> Binary<'a> {
         self.starts.len()
     }
 
+    /// The index of the first `OpFunction`, or else `len`.
+    pub fn first_function(&self) -> usize {
+        self.first_function
+    }
+
     pub fn op(&self, index: usize) -> Op {
         Op(self.words[self.starts[index] as usize] as u16)
     }
@@ -172,9 +184,7 @@ impl<'a> Binary<'a> {
 
     /// How many instructions the functions have, debug instructions aside.
     pub fn executable_instructions(&self) -> usize {
-        let first = (0..self.len())
-            .find(|&index| self.op(index) == Op::Function)
-            .unwrap_or(self.len());
+        let first = self.first_function;
         let imports = (0..first).filter(|&index| self.op(index) == Op::ExtInstImport);
         let debug_sets: Vec<u32> = (imports.map(|index| self.instruction(index)))
             .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())

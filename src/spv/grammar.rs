@@ -46,19 +46,38 @@ pub struct Signature {
     pub repeated: &'static [Kind],
 }
 
-impl Signature {
-    /// A bit for some of the small numbers of operands that would all be ids.
-    const fn id_counts(&self) -> u8 {
-        let mut required = self.required;
-        while let [Kind::Id, rest @ ..] = required {
-            required = rest;
+/// Describes the short lists of operands that are all ids and one-word literals.
+#[derive(Clone, Copy)]
+struct PlainOperands {
+    /// A bit for each length that such a list may have.
+    counts: u8,
+    /// A bit for each position that holds an id.
+    ids: u8,
+}
+
+impl PlainOperands {
+    const NONE: Self = Self { counts: 0, ids: 0 };
+
+    const fn of(signature: &Signature) -> Self {
+        let (mut plain, mut count) = (Self::NONE, 0);
+        let (mut required, mut optional) = (signature.required, signature.optional);
+        while count < u8::BITS {
+            plain.counts |= (required.is_empty() as u8) << count;
+            let kind;
+            (kind, required, optional) = match (required, optional, signature.repeated) {
+                ([kind, rest @ ..], ..) => (*kind, rest, optional),
+                ([], [kind, rest @ ..], _) => (*kind, required, rest),
+                ([], [], [kind]) => (*kind, required, optional),
+                _ => break,
+            };
+            match kind {
+                Kind::Id => plain.ids |= 1 << count,
+                Kind::Literal | Kind::Number => {}
+                _ => break,
+            }
+            count += 1;
         }
-        let counts: u8 = match (required, self.optional, self.repeated) {
-            ([], [], [Kind::Id]) => u8::MAX,
-            ([], ..) => 1,
-            _ => 0,
-        };
-        counts.unbounded_shl(self.required.len() as u32)
+        plain
     }
 }
 
@@ -147,24 +166,22 @@ impl Op {
         *TABLE.get(usize::from(self.0))?
     }
 
-    /// Whether the grammar allows this many operands, and they are all ids.
+    /// If the grammar allows this many operands of one word each, a bit for each that is an id.
     #[inline]
-    pub fn takes_only_ids(self, count: usize) -> bool {
-        static COUNTS: [u8; Op::COUNT] = {
-            let mut table = [0; Op::COUNT];
+    pub(super) fn plain_operands(self, count: usize) -> Option<u8> {
+        static TABLE: [PlainOperands; Op::COUNT] = {
+            let mut table = [PlainOperands::NONE; Op::COUNT];
             let mut number = 0;
             while number < Op::COUNT {
                 if let Some(signature) = Op(number as u16).signature() {
-                    table[number] = signature.id_counts();
+                    table[number] = PlainOperands::of(signature);
                 }
                 number += 1;
             }
             table
         };
-        count < 8
-            && COUNTS
-                .get(usize::from(self.0))
-                .is_some_and(|counts| counts >> count & 1 != 0)
+        let PlainOperands { counts, ids } = *TABLE.get(usize::from(self.0))?;
+        (counts.unbounded_shr(count as u32) & 1 != 0).then_some(ids)
     }
 }
 

@@ -13,8 +13,31 @@ pub enum Operand<'a> {
 }
 
 /// Hands each operand to `visit`, and checks that `words` holds exactly what `op` takes.
-#[inline]
-pub fn decode<'a>(op: Op, words: &'a [u32], visit: impl FnMut(Operand<'a>) -> Result) -> Result {
+#[inline(always)]
+pub fn decode<'a>(
+    op: Op,
+    words: &'a [u32],
+    mut visit: impl FnMut(Operand<'a>) -> Result,
+) -> Result {
+    let Some(mut ids) = op.plain_operands(words.len()) else {
+        return decode_by_signature(op, words, &mut visit);
+    };
+    for &word in words {
+        match ids & 1 {
+            0 => visit(Operand::Literal(word))?,
+            _ => visit(Operand::Id(word))?,
+        }
+        ids >>= 1;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn decode_by_signature<'a>(
+    op: Op,
+    words: &'a [u32],
+    visit: impl FnMut(Operand<'a>) -> Result,
+) -> Result {
     let mut decoder = Decoder { words, visit };
     decoder.operands_of(op)?;
     ensure!(decoder.words.is_empty(), "there are too many operands");
@@ -22,7 +45,7 @@ pub fn decode<'a>(op: Op, words: &'a [u32], visit: impl FnMut(Operand<'a>) -> Re
 }
 
 /// Like `decode`, but knows which operands of an extended instruction are literals.
-#[inline]
+#[inline(always)]
 pub fn decode_inst<'a>(
     source: Instruction<'a>,
     set: Option<ExtSet>,
@@ -134,5 +157,32 @@ impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
         let (string, rest) = self.words.split_at(last + 1);
         self.words = rest;
         (self.visit)(Operand::String(string))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_of_plain_operands_agrees_with_the_signatures() {
+        let mut compared = 0;
+        for op in (0..Op::COUNT as u16).map(Op) {
+            for count in 0..10 {
+                let Some(expected) = op.plain_operands(count) else {
+                    continue;
+                };
+                let mut is_id = Vec::new();
+                let decoded = decode_by_signature(op, &[1; 10][..count], |operand| {
+                    is_id.push(matches!(operand, Operand::Id(_)));
+                    Ok(())
+                });
+                assert_eq!(decoded, Ok(()), "{op:?} with {count} operands");
+                let expected = Vec::from_iter((0..count).map(|index| expected >> index & 1 != 0));
+                assert_eq!(is_id, expected, "{op:?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 500);
     }
 }

@@ -161,7 +161,7 @@ mod tests {
     /// In how many of ten rounds the lowering finds a wide phi.
     fn rounds_with_work(avoid_64bit_phis: bool) -> usize {
         let (mut globals, mut func) = (
-            Globals::new(Target::default()),
+            Globals::new(Target::default(), 0),
             Function::new(Value::NONE, 0),
         );
         squaring_loop(&mut Builder::new(&mut globals, &mut func));

@@ -198,7 +198,6 @@ fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[
         size: extent(&func, Label::BODY).instructions,
         changed: false,
     };
-
     inliner.arm(
         &mut Builder::new(&mut module.globals, &mut func),
         Label::BODY,
@@ -226,6 +225,8 @@ struct Site {
     call: Value,
     /// The scope that returns jump out of, if there is more than the last.
     exit: Option<Label>,
+    /// Whether its constructs are known to hold no calls and no returns.
+    is_plain: bool,
     locations: FxHashMap<Value, Value>,
 }
 
@@ -233,7 +234,8 @@ impl Site {
     /// The opcodes that need a visit. Inside a debug scope, every location changes.
     fn wanted(&self, b: &Builder) -> impl Fn(Op) -> bool + use<> {
         let relocates = b.globals.location(b.inst(self.call).loc).scope.is_some();
-        move |op| relocates || op.is_construct() || op.is_call() || is_return(op)
+        let is_plain = self.is_plain;
+        move |op| relocates || op.is_construct() && !is_plain || op.is_call() || is_return(op)
     }
 }
 
@@ -307,6 +309,7 @@ impl Inliner<'_> {
         let mut site = Site {
             call,
             exit,
+            is_plain: exit.is_none() && callee.possible_calls().is_empty(),
             locations: FxHashMap::default(),
         };
         let mut place_body = |b: &mut Builder| {

@@ -100,6 +100,11 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
     }
     inst.op = Op(inst.args.remove(0).number() as u16);
     typecheck(globals.code(), &inst).ok()?;
+    folded_operation(globals, &inst)
+}
+
+/// The result of what an `OpSpecConstantOp` holds, whose operands are constants.
+fn folded_operation(globals: &mut Globals, inst: &Inst) -> Option<Value> {
     let lanes =
         |value| constant_lanes(globals, value).filter(|_| globals.code().info(value).has_lanes());
     let result: Lanes = match (inst.op, &inst.args[..]) {
@@ -146,7 +151,7 @@ fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
         }
         (_, args) => evaluate(
             globals.code(),
-            &inst,
+            inst,
             &args
                 .iter()
                 .map(|&arg| lanes(arg))

@@ -224,17 +224,24 @@ fn lower_function(b: &mut Builder, places: &FxHashMap<Value, (Value, u32)>) -> R
     }
 }
 
+/// Where a pointer starts, and its derefs from the last to the first. Unlike `Path`, this sees
+/// through copies, which no pass has removed yet.
+fn derefs(code: Code, mut pointer: Value) -> (Value, Args) {
+    let mut steps = Args::new();
+    while matches!(code.inst(pointer).op, Op::AccessChain | Op::CopyObject) {
+        steps.extend((code.func[pointer].op == Op::AccessChain).then_some(pointer));
+        pointer = code.func[pointer].args[0];
+    }
+    (pointer, steps)
+}
+
 fn element_pointer(
     b: &mut Builder,
-    mut pointer: Value,
+    pointer: Value,
     places: &FxHashMap<Value, (Value, u32)>,
 ) -> Option<Value> {
-    let mut steps = Args::new();
-    while matches!(b.inst(pointer).op, Op::AccessChain | Op::CopyObject) {
-        steps.extend((b.func[pointer].op == Op::AccessChain).then_some(pointer));
-        pointer = b.func[pointer].args[0];
-    }
-    let &(buffer, first) = places.get(&pointer)?;
+    let (variable, steps) = derefs(b.code(), pointer);
+    let &(buffer, first) = places.get(&variable)?;
     let (uint, mut element) = (b.globals.uint_type(), b.globals.uint(first));
     for step in steps {
         let mut index = b.func[step].args[1];

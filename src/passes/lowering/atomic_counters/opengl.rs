@@ -1,5 +1,6 @@
 //! Replaces the execution modes and built-ins of OpenGL that Vulkan lacks.
 
+use super::derefs;
 use crate::error::{Result, ensure};
 use crate::ir::{Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Scalar, Value};
 use crate::spv::Version;
@@ -134,16 +135,8 @@ fn half_pixel(b: &mut Builder, load: Value) -> Value {
 
 /// The variable that a load reads, and the first index on the way, if it reads only a part.
 fn source(code: Code, load: Value) -> (Value, Option<Value>) {
-    let (mut pointer, mut index) = (code.inst(load).args[0], None);
-    loop {
-        let step = code.inst(pointer);
-        match step.op {
-            Op::AccessChain => index = Some(step.args[1]),
-            Op::CopyObject => {}
-            _ => return (pointer, index),
-        }
-        pointer = step.args[0];
-    }
+    let (variable, steps) = derefs(code, code.inst(load).args[0]);
+    (variable, steps.last().map(|&step| code.func[step].args[1]))
 }
 
 /// Subtracts `amount` from each load of a variable. Returns whether there is any load.

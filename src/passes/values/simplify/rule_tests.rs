@@ -297,10 +297,13 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
 #[test]
 fn every_rule_keeps_the_value() {
     let capabilities = vec![Capability::Float16 as u32];
-    let mut globals = Globals::new(Target {
-        capabilities,
-        ..Target::default()
-    });
+    let mut globals = Globals::new(
+        Target {
+            capabilities,
+            ..Target::default()
+        },
+        0,
+    );
     let (types, mut rng) = (types(&mut globals), Rng::with_seed(0));
     for rule in (0..Op::COUNT as u16).flat_map(|number| rules_for(Op(number))) {
         assert!(
