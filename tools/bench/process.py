@@ -1,6 +1,7 @@
 """Runs other programs."""
 
 import os
+import resource
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -43,9 +44,15 @@ def attempt(*command: Arg, cwd: Path | None = None, env: Mapping[str, str] | Non
     return done.returncode == 0
 
 
-def cpu_seconds(*command: Arg) -> float | None:
-    """The user and system time of a command, if it succeeds."""
+def resources(*command: Arg) -> resource.struct_rusage | None:
+    """What a command uses, if it succeeds."""
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
-    return None if child.returncode else usage.ru_utime + usage.ru_stime
+    return None if child.returncode else usage
+
+
+def cpu_seconds(*command: Arg) -> float | None:
+    """The user and system time of a command, if it succeeds."""
+    usage = resources(*command)
+    return usage.ru_utime + usage.ru_stime if usage else None
