@@ -28,7 +28,7 @@ pub struct Pass {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Demand {
     /// It cleans up after the others, or is so cheap that to find its work late would cost more.
-    Constant,
+    Eager,
     /// As likely as its last turn suggests.
     Usual,
     /// Likewise, but its first turn too can wait.
@@ -186,7 +186,7 @@ impl Pass {
 
     const fn eager(self) -> Self {
         Self {
-            demand: Demand::Constant,
+            demand: Demand::Eager,
             ..self
         }
     }

@@ -45,7 +45,7 @@ impl<'a> Turns<'a> {
         self.last = choices.into_iter().find(|&set| set != 0)?.trailing_zeros() as usize;
         let pass = self.passes[self.last];
         self.due &= !(1 << self.last);
-        if pass.demand != Demand::Constant {
+        if pass.demand != Demand::Eager {
             self.likely &= !(1 << self.last);
         }
         Some(pass)

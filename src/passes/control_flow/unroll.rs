@@ -1,4 +1,4 @@
-//! Unrolls loops with a known trip exit.
+//! Unrolls loops with a known trip count.
 
 use crate::analysis::{CountedExit, Path, counted_exits, extent, own_extent};
 use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};

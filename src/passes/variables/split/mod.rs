@@ -120,11 +120,10 @@ impl<'a> Splitter<'a> {
         let takes_pointer = |op: Op| op.is_access() || op == Op::AccessChain || op.is_debug();
         b.rewrite_each(takes_pointer, |b, value| {
             let inst = &b.func[value];
-            let pointer = inst.args[if inst.op.is_debug() {
-                Inst::DEBUG_OPERAND
-            } else {
-                0
-            }];
+            let pointer = match inst.op.is_debug() {
+                true => inst.args[Inst::DEBUG_OPERAND],
+                false => inst.args[0],
+            };
             let variable = root_of(b.code(), pointer);
             let Some(shape) = self.shapes.get(&variable) else {
                 return b.place(value);
