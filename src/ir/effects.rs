@@ -71,7 +71,7 @@ static EFFECTS: [Effect; Op::COUNT] = by_opcode! {
     Effect::Unknown;
     Effect::Pure => Undef, Phi, AccessChain, VectorShuffle..=Transpose, SampledImage, Image,
         ConvertFToU..=Bitcast, SNegate..=SMulExtended, Any..=FUnordGreaterThanEqual,
-        ShiftRightLogical..=BitCount, CopyLogical, FmaKHR, SDot..=SUDotAccSat,
+        ShiftRightLogical..=BitCount, CopyLogical, BitcastExtractEXT, FmaKHR, SDot..=SUDotAccSat,
         FDot2MixAcc32VALVE..=FDot4MixAcc32VALVE, CompositeConstructReplicateEXT,
         CooperativeMatrixLengthKHR, CooperativeMatrixLengthNV, ImageSparseTexelsResident,
         Round..=NClamp;

@@ -945,11 +945,16 @@ opcodes! {
     NMin = GLSL + 79, Value [Id Id] [] [];
     NMax = GLSL + 80, Value [Id Id] [] [];
     NClamp = GLSL + 81, Value [Id Id Id] [] [];
+    BitcastExtractEXT = 4195, Value [Id Id] [] [];
+    ImageGatherQCOM = 4545, Value [Id Id Id Id] [ImageOperands] [];
     AbortKHR = 5121, Nothing [Id Id] [] [];
     ConstantDataKHR = 5147, Value [] [] [Literal];
     SpecConstantDataKHR = 5148, Value [] [] [Literal];
     PoisonKHR = 5158, Value [] [] [];
     FreezeKHR = 5159, Value [Id] [] [];
+    CooperativeMatrixGetCoordinateEXT = 5363, Value [Id Id] [] [];
+    PredicatedLoadINTEL = 6258, Value [Id Id Id] [MemoryAccess] [];
+    PredicatedStoreINTEL = 6259, Nothing [Id Id Id] [MemoryAccess] [];
     FDot2MixAcc32VALVE = 6916, Value [Id Id Id] [] [];
     FDot2MixAcc16VALVE = 6917, Value [Id Id Id] [] [];
     FDot4MixAcc32VALVE = 6918, Value [Id Id Id] [] [];
@@ -1253,5 +1258,10 @@ enumerants! {
     TensorOperands 8 [Id];
     TensorOperands 16 [];
     Decoration 5145 [];
+    Decoration 5440 [];
+    Decoration 7040 [Literal];
     ExecutionMode 5157 [];
+    ExecutionMode 6031 [Id];
+    LoopControl 268435456 [Literal];
+    TensorAddressingOperands 4 [Id];
 }
