@@ -103,6 +103,16 @@ impl Error {
         self
     }
 
+    /// Makes a refusal as invalid one as unsupported. `excuse` says who allows what it describes.
+    #[cold]
+    pub(crate) fn excused(self, excuse: fmt::Arguments) -> Self {
+        let Error::Invalid(mut cause) = self else {
+            return self;
+        };
+        cause.0.message = format!("{}, which {excuse}", cause.0.message);
+        Error::Unsupported(cause)
+    }
+
     /// Names the instruction at fault, unless a more precise one is named already.
     pub(crate) fn at(mut self, byte_offset: usize, instruction: String) -> Self {
         cause!(&mut self)

@@ -23,11 +23,7 @@ impl CallGraph {
         }
     }
 
-    pub fn is_recursive(&self) -> bool {
-        self.callees_first().len() < self.callees.len()
-    }
-
-    /// The functions, each after those that it calls. Those that recurse, which lift refuses, are left out.
+    /// The functions, each after those that it calls. Those that recurse are left out.
     pub fn callees_first(&self) -> Vec<usize> {
         let count = self.callees.len();
         let mut callers = vec![Vec::new(); count];

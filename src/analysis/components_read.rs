@@ -79,6 +79,8 @@ impl Search<'_> {
                 self.mark(inst.args[2], all_lanes(channels(code, inst.args[0])));
                 mark_all(self, &inst.args[3..]);
             }
+            op if op.is_debug() => {}
+            _ if code.has_exotic_operand(inst) => mark_all(self, &inst.args),
             Op::CompositeExtract if is_vector(inst.args[0]) => {
                 self.mark(inst.args[0], 1 << inst.args[1].number())
             }
@@ -88,7 +90,7 @@ impl Search<'_> {
                 self.mark(inst.args[1], read & !lane);
             }
             Op::CompositeConstruct if is_vector(value) => self.spread(&inst.args, read),
-            Op::VectorShuffle if is_vector(value) && is_vector(inst.args[0]) => {
+            Op::VectorShuffle if is_vector(value) => {
                 let picks = inst.args[2..]
                     .iter()
                     .zip(0..)
@@ -100,7 +102,6 @@ impl Search<'_> {
                     }),
                 );
             }
-            op if op.is_debug() => {}
             _ if code.is_lanewise(inst) => inst.args.iter().for_each(|&arg| self.mark(arg, read)),
             _ => mark_all(self, &inst.args),
         }

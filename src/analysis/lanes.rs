@@ -47,18 +47,11 @@ impl Lane {
             let inst = code.inst(vector);
             let (source, index) = match inst.op {
                 Op::Undef => return Self::default(),
-                op if !is_open(op) => break,
+                op if !is_open(op) || code.has_exotic_operand(inst) => break,
                 Op::CompositeInsert if inst.args[2].number() == lane => (inst.args[0], 0),
                 Op::CompositeInsert => (inst.args[1], lane),
                 Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
                     locate(code, &inst.args, lane)
-                }
-                Op::VectorShuffle
-                    if inst.args[..2]
-                        .iter()
-                        .any(|&v| code.info(v).kind != Kind::Vector) =>
-                {
-                    break;
                 }
                 Op::VectorShuffle => match inst.args[2 + lane as usize].number() {
                     u32::MAX => return Self::default(),

@@ -21,7 +21,7 @@ pub fn is_movable(code: Code, inst: &Inst) -> bool {
         code.inst(pointer).op == Op::AccessChain && picks_a_descriptor(code, pointer)
     };
     is_repeatable(code, inst)
-        && code.globals.info(inst.ty).kind != Kind::Cooperative
+        && code.globals.info(inst.ty).kind != Kind::Exotic
         && (inst.op == Op::AccessChain || !inst.args.first().is_some_and(picks_a_descriptor))
 }
 
@@ -35,7 +35,7 @@ fn picks_a_descriptor(code: Code, deref: Value) -> bool {
 pub fn speculation_cost(code: Code, value: Value) -> Option<usize> {
     let inst = &code.func[value];
     // All invocations of a subgroup must work on a cooperative matrix together.
-    if code.info(value).kind == Kind::Cooperative {
+    if code.info(value).kind == Kind::Exotic {
         return None;
     }
     let divides_safely = || {

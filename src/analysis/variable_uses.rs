@@ -5,7 +5,7 @@ use crate::ir::{
     Class, Code, Effect, Flags, Globals, Inst, Kind, Module, Op, Traits, Value, ValueMap,
 };
 use rustc_hash::FxHashSet;
-use spirv::Decoration;
+use spirv::{Capability, Decoration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -107,7 +107,8 @@ pub fn are_indexed_arrays(code: Code, variables: impl Iterator<Item = Value> + C
 }
 
 /// Likewise over all functions, for the global variables that `is_wanted`. An initializer counts
-/// as a complex use if it is a variable's address, or a constant that cannot be taken apart.
+/// as a complex use if it is a variable's address, or a constant that cannot be taken apart. So
+/// does a kernel's constant that is computed from an address.
 pub fn module_variable_uses(
     module: &Module,
     is_wanted: impl Fn(Code, Value) -> bool,
@@ -134,6 +135,12 @@ pub fn module_variable_uses(
             if !is_divisible(globals, initializer) {
                 visit(outside, variable, inst, Use::Other);
             }
+        }
+    }
+    if globals.target.has(Capability::Addresses) {
+        let insts = globals.order.iter().map(|&global| &globals[global]);
+        for inst in insts.filter(|inst| globals.debug_number(inst).is_none()) {
+            (inst.args.iter()).for_each(|&arg| visit(outside, arg, inst, Use::Other));
         }
     }
     for code in (0..module.functions.len()).map(|index| module.code(index)) {

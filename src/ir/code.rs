@@ -1,6 +1,6 @@
 //! A read-only view of a function together with the globals that it refers to.
 
-use super::{Flags, Function, Globals, Inst, Type, TypeInfo, Value};
+use super::{Flags, Function, Globals, Inst, Kind, Type, TypeInfo, Value};
 use spirv::Decoration;
 use std::sync::LazyLock;
 
@@ -44,6 +44,12 @@ impl<'a> Code<'a> {
         !param.flags.contains(Flags::VOLATILE)
             && annotations
                 .all(|annotation| annotation.parameters(Decoration::FuncParamAttr).is_none())
+    }
+
+    /// Whether an operand has lanes that cannot be counted.
+    pub fn has_exotic_operand(self, inst: &Inst) -> bool {
+        self.globals.target.has_exotic_types
+            && (inst.args.iter()).any(|&arg| self.info(arg).kind == Kind::Exotic)
     }
 
     pub fn pointee(self, pointer: Value) -> Type {

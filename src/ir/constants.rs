@@ -137,9 +137,9 @@ impl Globals {
     pub fn constant_part(&mut self, value: Value, index: u32) -> Option<Value> {
         let inst = &self[value];
         let ty = self.part_type(inst.ty, index)?;
-        let is_cooperative = self.info(inst.ty).kind == Kind::Cooperative;
+        let is_exotic = self.info(inst.ty).kind == Kind::Exotic;
         match inst.op {
-            Op::ConstantComposite | Op::SpecConstantComposite if !is_cooperative => {
+            Op::ConstantComposite | Op::SpecConstantComposite if !is_exotic => {
                 let part = *inst.args.get(index as usize)?;
                 (self[part].ty == ty).then_some(part)
             }

@@ -18,6 +18,7 @@ pub struct Target {
     pub has_volatile: bool,
     /// Likewise for `Coherent`.
     pub has_coherent: bool,
+    pub has_exotic_types: bool,
     /// Whether a pointer's type may name the wrong storage class, as it may before legalization.
     pub has_loose_pointers: bool,
 }

@@ -44,7 +44,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => check_dynamic_lane(code, inst),
         Op::Select => {
             let condition = code.info(args[0]);
-            let chooses = condition.kind == Kind::Cooperative
+            let chooses = condition.kind == Kind::Exotic
                 || condition.scalar == Scalar::Bool
                     && (condition.len == 1 || condition.len == result.len && result.has_lanes());
             let alike = has_type(args[1], inst.ty) && has_type(args[2], inst.ty);
@@ -141,6 +141,7 @@ fn fills(code: Code, inst: &Inst) -> bool {
     let result = code.globals.info(inst.ty);
     let types = inst.args.iter().map(|&part| code.ty(part));
     match result.kind {
+        Kind::Vector if code.has_exotic_operand(inst) => inst.op == Op::CompositeConstruct,
         Kind::Vector if inst.op == Op::CompositeConstruct => {
             let lanes: u64 = types
                 .clone()
@@ -160,7 +161,7 @@ fn fills(code: Code, inst: &Inst) -> bool {
                     part.is_some_and(|part| are_same(code, part, ty))
                 })
         }
-        kind => matches!(kind, Kind::Cooperative | Kind::Opaque),
+        kind => matches!(kind, Kind::Exotic | Kind::Opaque),
     }
 }
 
@@ -170,7 +171,7 @@ fn check_shuffle(code: Code, inst: &Inst) -> Checked {
         code.info(inst.args[0]),
         code.info(inst.args[1]),
     ];
-    if infos.iter().any(|info| info.kind == Kind::Cooperative) {
+    if infos.iter().any(|info| info.kind == Kind::Exotic) {
         return Ok(());
     }
     let [result, first, second] = infos;
@@ -200,7 +201,7 @@ fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
         }
     };
     let index = code.info(inst.args[inst.args.len() - 1]);
-    let is_vector = matches!(vector.kind, Kind::Vector | Kind::Cooperative);
+    let is_vector = matches!(vector.kind, Kind::Vector | Kind::Exotic);
     require(
         is_vector && fits && is_index(index),
         "the operands do not fit the result type",
@@ -343,9 +344,9 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
             .chain([result])
             .all(|info| info.scalar == Scalar::Float && info.width == result.width),
     };
-    // Cooperative matrices and unusual floats have rules of their own, and no pass computes with them.
+    // Exotic shapes and unusual floats have rules of their own, and no pass computes with them.
     let is_exotic = |info: &TypeInfo| {
-        info.kind == Kind::Cooperative || info.has_lanes() && info.scalar == Scalar::Other
+        info.kind == Kind::Exotic || info.has_lanes() && info.scalar == Scalar::Other
     };
     require(
         fits || operands.chain([result]).any(is_exotic),

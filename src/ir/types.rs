@@ -21,8 +21,8 @@ pub enum Kind {
     Pointer,
     /// An image, sampler, ray query or the like.
     Opaque,
-    /// A cooperative matrix or vector: data, of a shape that no pass looks into.
-    Cooperative,
+    /// A cooperative matrix or a long vector: data, of a shape that no pass looks into.
+    Exotic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,7 +183,7 @@ impl Globals {
         let info = self.info(ty);
         match info.kind {
             Kind::Struct => self[ty].args.get(index as usize).copied(),
-            Kind::Vector | Kind::Matrix | Kind::Array | Kind::Cooperative => {
+            Kind::Vector | Kind::Matrix | Kind::Array | Kind::Exotic => {
                 (index < info.len || info.len == 0).then_some(info.element)
             }
             _ => None,
@@ -326,7 +326,9 @@ impl Globals {
             Op::TypeInt => self.describe_scalar(Scalar::Signed, word(0)),
             Op::TypeFloat if inst.args.len() > 1 => self.describe_scalar(Scalar::Other, word(0)),
             Op::TypeFloat => self.describe_scalar(Scalar::Float, word(0)),
-            Op::TypeVector => self.describe_sequence(Kind::Vector, inst.args[0], word(1)),
+            Op::TypeVector if matches!(word(1), 2..=4 | 8 | 16) => {
+                self.describe_sequence(Kind::Vector, inst.args[0], word(1))
+            }
             Op::TypeMatrix => self.describe_sequence(Kind::Matrix, inst.args[0], word(1)),
             Op::TypeArray => {
                 // Passes name the parts of an array by literals, which have 30 bits.
@@ -339,9 +341,10 @@ impl Globals {
             Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
                 self.describe_sequence(Kind::Array, inst.args[0], 0)
             }
-            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => {
-                self.describe_sequence(Kind::Cooperative, inst.args[0], 0)
-            }
+            Op::TypeCooperativeMatrixKHR
+            | Op::TypeCooperativeMatrixNV
+            | Op::TypeVector
+            | Op::TypeVectorIdEXT => self.describe_sequence(Kind::Exotic, inst.args[0], 0),
             Op::TypeStruct => self.describe_struct(inst),
             Op::TypePointer => TypeInfo::pointer(Class(word(0)), inst.args[1]),
             Op::TypeUntypedPointerKHR => TypeInfo::pointer(Class(word(0)), Type::NONE),

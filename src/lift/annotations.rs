@@ -145,7 +145,7 @@ impl Symbols<'_> {
             annotation.op = match source.op {
                 Op::Decorate => Op::MemberDecorate,
                 Op::DecorateString => Op::MemberDecorateString,
-                op => bail!(Invalid, "a group applies {op:?} to a member"),
+                op => bail!(Unsupported, "a group applies {op:?} to a member"),
             };
         }
         let mut is_target = true;

@@ -4,7 +4,7 @@ use super::escapes::Nesting;
 use super::lines::Lines;
 use super::preamble::is_preamble;
 use super::symbols::Symbols;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Error, Result, bail, ensure, error};
 use crate::ir::{Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
 use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
 use spirv::MemoryAccess;
@@ -59,10 +59,10 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
 
     pub fn parameters(&mut self, range: Range<usize>) -> Result {
         self.each(range, |this, source| {
-            ensure!(
-                source.op == Op::FunctionParameter,
-                "the instruction is outside any block"
-            );
+            // The first block takes in the debug records.
+            if source.op != Op::FunctionParameter {
+                return Ok(());
+            }
             let inst = this.translate(source, Self::value)?;
             let param = this.b.func.add(inst);
             this.b.func.params.push(param);
@@ -71,6 +71,12 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         let code = self.b.code();
         let expected = &code.inst(code.inst(code.func.handle).args[1]).args[1..];
         let found = code.func.params.iter().map(|&param| code.ty(param));
+        if found.len() < expected.len() {
+            bail!(
+                Unsupported,
+                "the function declares only some of its parameters"
+            );
+        }
         ensure!(
             found.eq(expected.iter().copied()),
             "the parameters do not fit the function's type"
@@ -157,13 +163,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         match source.op {
             Op::Nop => return Ok(()),
             Op::Undef => return self.symbols.declare(self.b.globals, source).map(drop),
-            Op::ExtInst
-                if self
-                    .symbols
-                    .ext_set(self.b.globals, source)?
-                    .is_some_and(ExtSet::is_debug_info) =>
-            {
-                return self.debug_instruction(source);
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                match self.symbols.ext_set(self.b.globals, source)? {
+                    Some(set) if set.is_debug_info() => return self.debug_instruction(source),
+                    Some(ExtSet::NonSemantic | ExtSet::LegacyDebugInfo) => {
+                        return self.non_semantic_instruction(source);
+                    }
+                    _ => {}
+                }
             }
             op => ensure!(belongs_in_block(op), "the instruction does not belong here"),
         }
@@ -207,7 +214,20 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
 
     #[inline]
     pub fn check(&self, inst: &Inst) -> Result {
-        typecheck(self.b.code(), inst).or_else(|fault| bail!(Invalid, "{fault}"))
+        typecheck(self.b.code(), inst).map_err(|fault| self.type_error(inst, fault))
+    }
+
+    #[cold]
+    fn type_error(&self, inst: &Inst, fault: &str) -> Error {
+        let (code, error) = (self.b.code(), error!(Invalid, "{fault}"));
+        let types = || (code.pointee(inst.args[0]), code.ty(inst.args[1]));
+        match inst.op == Op::Store
+            && code.globals.info(types().0).kind == Kind::Struct
+            && code.globals.match_logically(types().0, types().1)
+        {
+            true => error.excused(format_args!("--relax-struct-store allows")),
+            false => error,
+        }
     }
 
     #[inline(always)]
@@ -296,13 +316,36 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                 .intersects(Traits::STORAGE_ONLY | Traits::UNSIZED | Traits::HANDLE)
     }
 
+    /// Such an instruction may name any id at all, a label or a later value too.
+    fn non_semantic_instruction(&mut self, source: Instruction) -> Result {
+        let inst = self.translate_possible_call(source, |this, id| {
+            this.symbols.get(id)?;
+            (this.value(id)).map_err(|error| error.excused(format_args!("its set may allow")))
+        })?;
+        let value = self.insert(inst)?;
+        self.bind(source.id, value)
+    }
+
+    /// Lifts what stands before a block's label or among its phis, but for `expected`.
+    pub fn debug_records(&mut self, range: Range<usize>, expected: Op) -> Result {
+        self.each(range, |this, source| {
+            if source.op == expected {
+                return Ok(());
+            }
+            ensure!(
+                this.symbols.is_debug(this.b.globals, source)?,
+                "the instruction comes before a phi"
+            );
+            this.debug_instruction(source)
+        })
+    }
+
     fn debug_instruction(&mut self, source: Instruction) -> Result {
         let op = match source.operands[1] {
             debug::DECLARE => Op::DebugDeclare,
             debug::VALUE => Op::DebugValue,
             debug::FUNCTION_DEFINITION => {
-                self.b.func.debug_definition =
-                    Some(self.symbols.global_inst(self.b.globals, source, false)?);
+                self.b.func.debug_definition = Some(self.symbols.marker(self.b.globals, source)?);
                 return Ok(());
             }
             _ => return self.symbols.declare(self.b.globals, source).map(drop),

@@ -1,7 +1,7 @@
 //! The blocks of a function in the input, their edges and their dominators.
 
 use super::symbols::Symbols;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail, ensure, error};
 use crate::ir::{Effect, Globals, Op, Value};
 use crate::spv::{Instruction, Operand, decode};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,8 @@ pub enum Header {
 
 pub struct Block {
     pub label: u32,
+    /// What stands between the block before and the label: debug instructions, or parameters.
+    pub lead: Range<usize>,
     /// From after the label up to the merge instruction or terminator.
     pub body: Range<usize>,
     /// Where the run of phis at the top of `body` ends.
@@ -52,14 +54,25 @@ impl Cfg {
             blocks: Vec::with_capacity(range.len() / 8 + 1),
         };
         let binary = symbols.binary;
-        let mut index = range.start;
+        let (mut lead_start, mut index) = (range.start, range.start);
         while index < range.end {
-            index = match binary.op(index) {
-                Op::Line | Op::NoLine => index + 1,
-                _ => cfg
-                    .add_block(symbols, index..range.end)
-                    .map_err(|error| binary.blame(index, error))?,
-            };
+            let blame = move |error| binary.blame(index, error);
+            if binary.op(index) == Op::Label {
+                index = (cfg.add_block(symbols, lead_start, index..range.end)).map_err(blame)?;
+                lead_start = index;
+                continue;
+            }
+            let source = binary.instruction(index);
+            if source.op != Op::FunctionParameter || !cfg.blocks.is_empty() {
+                let is_debug = symbols.is_debug(globals, source).map_err(blame)?;
+                if !is_debug {
+                    return Err(blame(error!(
+                        Invalid,
+                        "the instruction is outside any block"
+                    )));
+                }
+            }
+            index += 1;
         }
         for block in &mut cfg.blocks {
             let terminator = block.terminator;
@@ -75,13 +88,15 @@ impl Cfg {
     }
 
     /// Adds the block that `rest` starts with, and returns where it ends.
-    fn add_block(&mut self, symbols: &mut Symbols, rest: Range<usize>) -> Result<usize> {
+    fn add_block(
+        &mut self,
+        symbols: &mut Symbols,
+        lead_start: usize,
+        rest: Range<usize>,
+    ) -> Result<usize> {
         let binary = symbols.binary;
         let label = binary.instruction(rest.start);
-        ensure!(
-            label.op == Op::Label && label.operands.is_empty(),
-            "the instruction is outside any block"
-        );
+        ensure!(label.operands.is_empty(), "there are too many operands");
         let start = rest.start + 1;
         let mut phis_end = start;
         for index in start..rest.end {
@@ -96,6 +111,7 @@ impl Cfg {
                     symbols.get(label.id)?.value = Value::literal(self.blocks.len() as u32);
                     self.blocks.push(Block {
                         label: label.id,
+                        lead: lead_start..rest.start,
                         body: start..index - usize::from(has_merge),
                         phis_end,
                         terminator: index,

@@ -9,7 +9,7 @@ use crate::ir::{
     Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Scalar, TypeInfo, Value, typecheck,
 };
 use crate::spv::{Defines, Instruction};
-use spirv::{BuiltIn, Decoration};
+use spirv::{BuiltIn, Capability, Decoration};
 
 /// SPIR-V's universal limit on nested structs is 255.
 const MAX_TYPE_DEPTH: u32 = 512;
@@ -105,6 +105,7 @@ impl Symbols<'_> {
         if globals.info(global).depth > MAX_TYPE_DEPTH {
             bail!(Limit, "types nest more than {MAX_TYPE_DEPTH} deep");
         }
+        globals.target.has_exotic_types |= globals.info(global).kind == Kind::Exotic;
         if source.op == Op::Variable {
             let flags = variable_flags(globals, global);
             globals[global].flags |= flags;
@@ -115,7 +116,7 @@ impl Symbols<'_> {
     }
 }
 
-fn may_be_global(op: Op) -> bool {
+pub fn may_be_global(op: Op) -> bool {
     let is_code = op.effect() != Effect::Unknown && op != Op::Undef
         || matches!(op, Op::Label | Op::FunctionParameter | Op::FunctionCall);
     op.defines() != Some(Defines::Nothing) && !is_code && !is_preamble(op)
@@ -167,11 +168,15 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
     let word = |index: usize| globals.as_word(inst.args[index]).unwrap_or_default();
     let is_data = |info: &TypeInfo| !matches!(info.kind, Kind::None | Kind::Void);
     let holds = match inst.op {
-        Op::TypeInt => (1..=64).contains(&word(0)) && word(1) <= 1,
+        Op::TypeInt => matches!(word(0), 8 | 16 | 32 | 64) && word(1) <= 1,
         Op::TypeFloat => (1..=64).contains(&word(0)),
         Op::TypeVector => {
             matches!(operand(0).kind, Kind::Scalar | Kind::Pointer)
-                && matches!(word(1), 2..=4 | 8 | 16)
+                && (matches!(word(1), 2..=4 | 8 | 16)
+                    || word(1) > 0 && globals.target.has(Capability::LongVectorEXT))
+        }
+        Op::TypeMatrix if operand(0).kind == Kind::Exotic => {
+            bail!(Unsupported, "the columns of a matrix are long vectors")
         }
         Op::TypeMatrix => operand(0).kind == Kind::Vector && (2..=4).contains(&word(1)),
         Op::TypeArray => {

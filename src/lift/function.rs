@@ -4,7 +4,7 @@ use super::Lifter;
 use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Error, Result, bail, ensure};
 use crate::ir::{Builder, Data, Function, Inst, Op, Value};
 use std::ops::Range;
 
@@ -86,27 +86,34 @@ impl Lifter<'_> {
     }
 
     fn function_body(&mut self, handle: Value, extent: &Extent) -> Result<Function> {
-        let Range { start, end } = extent.body;
-        let first_block = (start..end)
-            .find(|&index| self.binary.op(index) == Op::Label)
-            .unwrap_or(end);
-        let globals = &mut self.module.globals;
-        let cfg = Cfg::new(&mut self.symbols, globals, first_block..end)?;
-        let unstructured = !globals.target.is_shader() && cfg.lacks_merges();
+        let cfg = Cfg::new(&mut self.symbols, &self.module.globals, extent.body.clone())?;
+        if self.module.globals.target.is_shader() {
+            return self.lift_blocks(handle, extent, &cfg, true);
+        }
+        // A kernel may announce some of its control flow, and need not nest what it announces.
+        match self.lift_blocks(handle, extent, &cfg, !cfg.lacks_merges()) {
+            Err(Error::Invalid(_)) => self.lift_blocks(handle, extent, &cfg, false),
+            lifted => lifted,
+        }
+    }
 
+    fn lift_blocks(
+        &mut self,
+        handle: Value,
+        extent: &Extent,
+        cfg: &Cfg,
+        as_tree: bool,
+    ) -> Result<Function> {
+        let Range { start, end } = extent.body;
+        let first_block = cfg.blocks.first().map_or(end, |block| block.lead.end);
         let mut func = Function::new(handle, (end - start) * 5 / 4);
-        let builder = Builder::new(globals, &mut func);
-        let mut body = BodyLifter::new(
-            &mut self.symbols,
-            builder,
-            extent.body.clone(),
-            extent.lines,
-        );
+        let builder = Builder::new(&mut self.module.globals, &mut func);
+        let mut body = BodyLifter::new(&mut self.symbols, builder, start..end, extent.lines);
         body.parameters(start..first_block)?;
         if first_block < end {
-            match unstructured {
-                true => body.unstructured(first_block..end)?,
-                false => super::structure::lift_tree(&mut body, &cfg, self.max_depth)?,
+            match as_tree {
+                true => super::structure::lift_tree(&mut body, cfg, self.max_depth)?,
+                false => body.unstructured(first_block..end)?,
             }
         }
         Ok(func)

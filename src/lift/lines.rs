@@ -22,7 +22,9 @@ impl Lines {
         source: Instruction,
     ) -> Result<bool> {
         match source.op {
-            Op::Line | Op::NoLine | Op::ExtInst => self.update(symbols, globals, source),
+            Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                self.update(symbols, globals, source)
+            }
             _ => Ok(false),
         }
     }
@@ -48,17 +50,16 @@ impl Lines {
             }
             _ => return Ok(false),
         };
-        let inst = symbols.global_inst(globals, source, false)?;
-        ensure!(!is_set || inst.args.len() > 2, "an operand is missing");
-        ensure!(
-            inst.op != Op::Line || globals[inst.args[0]].op == Op::String,
-            "the file is no string"
-        );
-        *part = if is_set {
-            globals.intern_undeclared(inst)
-        } else {
-            Value::NONE
-        };
+        *part = Value::NONE;
+        if is_set {
+            let inst = symbols.marker(globals, source)?;
+            ensure!(inst.args.len() > 2, "an operand is missing");
+            ensure!(
+                inst.op != Op::Line || globals[inst.args[0]].op == Op::String,
+                "the file is no string"
+            );
+            *part = globals.intern_undeclared(inst);
+        }
         self.interned = Value::NONE;
         Ok(true)
     }

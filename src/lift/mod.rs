@@ -11,12 +11,13 @@ mod escapes;
 mod function;
 mod lines;
 mod preamble;
+mod recursion;
 mod structure;
 mod symbols;
+mod unmodelled;
 mod unstructured;
 
-use crate::analysis::CallGraph;
-use crate::error::{Result, ensure};
+use crate::error::{Result, bail};
 use crate::ir::{Globals, Module, Op, Target, Value};
 use crate::spv::Binary;
 use symbols::Symbols;
@@ -24,11 +25,12 @@ use symbols::Symbols;
 /// Lifts a module whose control flow nests at most `max_depth` deep. `target` has the user's part.
 pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module> {
     binary.check_known()?;
+    unmodelled::check_modelled(binary)?;
     let target = Target {
         version: binary.version(),
         ..target
     };
-    let mut lifter = Lifter {
+    let lifter = Lifter {
         symbols: Symbols::new(binary)?,
         module: Module {
             generator: binary.generator(),
@@ -42,29 +44,7 @@ pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module>
         binary,
         max_depth,
     };
-    let declarations = lifter.preamble()?;
-    let functions = lifter.declarations(declarations)?;
-    let functions = lifter.function_headers(functions)?;
-    lifter.entry_points(declarations)?;
-    lifter.function_bodies(&functions)?;
-
-    let module = lifter.module;
-    let is_defined = |index| module.globals[Value::global(index)].op != Op::Forward;
-    ensure!(
-        (0..module.globals.len()).all(is_defined),
-        "a declaration refers to an id that is never declared"
-    );
-    let calls = CallGraph::of(&module);
-    ensure!(
-        !calls.is_recursive(),
-        "a function calls itself, directly or through others"
-    );
-    let is_entry_point = |&callee: &usize| module.is_entry_point(module.functions[callee].handle);
-    ensure!(
-        !calls.callees.iter().flatten().any(is_entry_point),
-        "an entry point is called"
-    );
-    Ok(module)
+    (lifter.finish()).map_err(|error| unmodelled::give_benefit_of_doubt(binary, error))
 }
 
 struct Lifter<'a> {
@@ -72,4 +52,25 @@ struct Lifter<'a> {
     symbols: Symbols<'a>,
     module: Module,
     max_depth: usize,
+}
+
+impl Lifter<'_> {
+    fn finish(mut self) -> Result<Module> {
+        let declarations = self.preamble()?;
+        let functions = self.declarations(declarations)?;
+        let functions = self.function_headers(functions)?;
+        self.entry_points(declarations)?;
+        self.function_bodies(&functions)?;
+
+        let mut module = self.module;
+        let is_defined = |index| module.globals[Value::global(index)].op != Op::Forward;
+        if !(0..module.globals.len()).all(is_defined) {
+            bail!(
+                Unsupported,
+                "a declaration refers to an id inside a function"
+            );
+        }
+        recursion::check_calls(&mut module)?;
+        Ok(module)
+    }
 }

@@ -76,7 +76,11 @@ impl Lifter<'_> {
             Op::Capability => globals.target.capabilities.push(source.operands[0]),
             Op::String => self.symbols.get(source.id)?.value = globals.add(inst, Data::None),
             Op::ExtInstImport => {
-                let set = ExtSet::from_name(&globals.text(inst.args[0]));
+                let name = globals.text(inst.args[0]);
+                let set = ExtSet::from_name(&name);
+                if set == ExtSet::Unknown {
+                    bail!(Unsupported, "instruction set {name:?} is unknown");
+                }
                 let import = globals.add(inst, Data::Set(set));
                 if set == ExtSet::Glsl {
                     globals.glsl = import;

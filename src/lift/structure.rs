@@ -120,14 +120,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         if index != 0 {
             self.body.lines = Lines::default();
         }
-        self.body
-            .each(block.body.start..block.phis_end, |_, source| {
-                ensure!(
-                    matches!(source.op, Op::Phi | Op::ExtInst),
-                    "the instruction comes before a phi"
-                );
-                Ok(())
-            })?;
+        (self.body).debug_records(block.lead.clone(), Op::FunctionParameter)?;
+        (self.body).debug_records(block.body.start..block.phis_end, Op::Phi)?;
         self.body
             .each(block.phis_end..block.body.end, BodyLifter::instruction)?;
         self.body.b.loc = self.body.lines.loc(self.body.b.globals);

@@ -151,6 +151,34 @@ impl<'a> Symbols<'a> {
         }
     }
 
+    /// Whether an instruction only describes the code, and so may stand outside blocks or among
+    /// phis.
+    pub fn is_debug(&mut self, globals: &Globals, source: Instruction) -> Result<bool> {
+        match self.ext_set(globals, source)? {
+            Some(ExtSet::LegacyDebugInfo) => {
+                bail!(Unsupported, "DebugInfo is only carried inside blocks")
+            }
+            Some(set) => Ok(set.is_debug_info()),
+            None => Ok(matches!(source.op, Op::Line | Op::NoLine)),
+        }
+    }
+
+    /// Lifts a debug instruction that applies to a place in a function. A later version of its
+    /// set may add operands, which are kept as far as they are global.
+    pub fn marker(&mut self, globals: &mut Globals, mut source: Instruction) -> Result<Inst> {
+        const REQUIRED: usize = 3;
+        if self.ext_set(globals, source)? == Some(ExtSet::ShaderDebugInfo) {
+            for (index, &id) in source.operands.iter().enumerate().skip(REQUIRED) {
+                if !self.get(id)?.value.some().is_some_and(Value::is_global) {
+                    source.operands = &source.operands[..index];
+                    break;
+                }
+            }
+            source.op = Op::ExtInst;
+        }
+        self.global_inst(globals, source, false)
+    }
+
     fn imported_set(&mut self, globals: &Globals, operands: &[u32]) -> Result<Option<ExtSet>> {
         let [import, _, ..] = *operands else {
             bail!(Invalid, "an operand is missing");

@@ -12,7 +12,9 @@ pub enum ExtSet {
     /// The first debug set. Its records are carried as unknown instructions.
     LegacyDebugInfo,
     NonSemantic,
-    Other,
+    /// One of AMD's, whose operands are all ids.
+    Amd,
+    Unknown,
 }
 
 /// Instruction numbers of the shader and OpenCL debug sets.
@@ -37,7 +39,8 @@ impl ExtSet {
             "DebugInfo" => Self::LegacyDebugInfo,
             _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Self::ShaderDebugInfo,
             _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
-            _ => Self::Other,
+            _ if name.starts_with("SPV_AMD_") => Self::Amd,
+            _ => Self::Unknown,
         }
     }
 

@@ -120,7 +120,8 @@ impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
             Kind::Id | Kind::String | Kind::Literal => Ok(()),
             Kind::Number => (0..self.words.len()).try_for_each(|_| self.operand(Kind::Literal)),
             Kind::Opcode => match Op::core(word) {
-                Some(Op::SpecConstantOp) | None => bail!(Invalid, "{word} is no operation"),
+                Some(Op::SpecConstantOp) => bail!(Invalid, "{word} is no operation"),
+                None => bail!(Unsupported, "operation {word} is unknown"),
                 Some(op) => self.operands_of(op),
             },
             Kind::Decoration | Kind::ExecutionMode => self.parameters(kind, word),

@@ -58,7 +58,7 @@ fn is_narrowable(code: Code, extract: &Inst) -> bool {
             let pointer = code.inst(read.args[0]);
             pointer.op == Op::AccessChain
                 && read.memory_operands().is_empty()
-                && code.globals.info(read.ty).kind != Kind::Cooperative
+                && code.globals.info(read.ty).kind != Kind::Exotic
                 && !memory_flags(code, read).contains(Flags::VOLATILE)
         }
         op => ordinary_twin(op).is_some() && extract.args[1].number() == 1,

@@ -44,6 +44,7 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
     }
     // For each input, the lanes of the result that come from it.
     let lanes: SmallVec<[u32; 4]> = match inst.op {
+        _ if b.code().has_exotic_operand(inst) => return false,
         Op::CompositeInsert => {
             [1 << inst.args[2].number(), !(1 << inst.args[2].number())][..].into()
         }

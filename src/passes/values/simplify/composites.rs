@@ -23,7 +23,7 @@ impl Simplifier {
             let (inst, kind) = (b.inst(composite), b.info(composite).kind);
             (composite, path) = match (inst.op, kind) {
                 (_, Kind::Vector) => return self.extract_lane(b, value, composite, index.number()),
-                (_, Kind::Cooperative) => break,
+                (_, Kind::Exotic) => break,
                 (Op::CompositeConstruct, _) => (*inst.args.get(index.number() as usize)?, rest),
                 (Op::CompositeInsert, _) => match &inst.args[2..] {
                     inserted if path.starts_with(inserted) => {
