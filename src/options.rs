@@ -88,8 +88,8 @@ impl Optimizer {
         self
     }
 
-    /// Keeps unused resources, and the unused members of blocks, for an application that binds by
-    /// reflection.
+    /// Keeps unused resources, for an application that binds by reflection. The `remove-members`
+    /// pass then does nothing.
     pub fn preserve_bindings(mut self, preserve: bool) -> Self {
         self.recipe.preserve.set(Preserve::BINDINGS, preserve);
         self

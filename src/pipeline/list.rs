@@ -145,11 +145,14 @@ pub(super) const LATE_PASSES: &[Pass] = &[
 ];
 
 /// These end `-Os`.
-#[rustfmt::skip]
-pub(super) const SIZE_PASSES: &[Pass] = &[
-    pass("remove-members", Whole(remove_members::run), "Removes the unused members of blocks"),
-    TRIM_CAPABILITIES,
-];
+pub(super) const SIZE_PASSES: &[Pass] = &[TRIM_CAPABILITIES];
+
+/// No level runs this: GLSL ES has no form for a block with holes, and naga misreads one.
+const REMOVE_MEMBERS: Pass = pass(
+    "remove-members",
+    Whole(remove_members::run),
+    "Removes the unused members of blocks. In no level, since it breaks translators",
+);
 
 /// These resolve the variables that hold resources, once nothing is called any more.
 pub(super) const LEGALIZING_PASSES: &[&str] = &[
@@ -208,6 +211,7 @@ impl Pass {
             .into_iter()
             .chain(FUNCTION_PASSES)
             .chain(LATE_PASSES)
+            .chain([&REMOVE_MEMBERS])
             .chain(SIZE_PASSES)
     }
 

@@ -3,65 +3,147 @@
 use crate::cases::inputs_of_cases;
 use crate::formats::SAMPLES;
 use crate::tools::*;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use serde_json::Value;
 use spv_nir_opt::{Level, Optimizer};
+use std::collections::BTreeMap;
 use std::process::Command;
+
+const WITH_UNUSED_MEMBERS: &str = "tests/cases/traps/consumer-members-with-holes.frag";
 
 fn cross(module: &[u8], flags: &[&str]) -> Result<Vec<u8>, String> {
     filter(Command::new("spirv-cross").arg("-").args(flags), module)
 }
 
-fn naga(module: &[u8]) -> Result<(), String> {
+fn glsl_es(module: &[u8]) -> Result<(), String> {
+    cross(module, &["--es", "--version", "300"]).map(drop)
+}
+
+fn naga(module: &[u8]) -> Result<(naga::Module, ModuleInfo), String> {
     // Its reader panics on some valid modules.
     let parsed =
         std::panic::catch_unwind(|| naga::front::spv::parse_u8_slice(module, &Default::default()));
     let module = parsed
         .or(Err("naga panics"))?
         .map_err(|error| format!("{error:?}"))?;
-    let mut validator = naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        naga::valid::Capabilities::all(),
-    );
-    validator
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
         .validate(&module)
-        .map(drop)
-        .map_err(|error| format!("{error:?}"))
+        .map_err(|error| format!("{error:?}"))?;
+    Ok((module, info))
+}
+
+fn with_unused_members() -> Vec<u8> {
+    let source = std::fs::read_to_string(in_project(WITH_UNUSED_MEMBERS)).unwrap();
+    compile(&source, "frag", VULKAN, &[])
+}
+
+fn inputs() -> impl Iterator<Item = (String, Vec<u8>)> {
+    let samples = SAMPLES.map(|name| (name.to_string(), sample(name, &[])));
+    samples
+        .into_iter()
+        .chain([(WITH_UNUSED_MEMBERS.into(), with_unused_members())])
+        .chain(inputs_of_cases("passes"))
+}
+
+fn at_each_level(input: &[u8]) -> [(Level, Vec<u8>); 2] {
+    [Level::Speed, Level::Size].map(|level| {
+        let output = Optimizer::new().level(level).optimize_bytes(input);
+        (level, output.unwrap().to_bytes())
+    })
 }
 
 #[test]
 fn no_consumer_loses_a_module() {
     type Consumer = fn(&[u8]) -> Result<(), String>;
-    let consumers: [Consumer; 3] = [
-        naga,
-        |module| cross(module, &["--vulkan-semantics"]).map(drop),
-        |module| cross(module, &["--msl", "--msl-version", "20300"]).map(drop),
+    // With the number of inputs that each must take. GLSL ES 3.0 has no compute shaders.
+    let consumers: [(Consumer, usize); 5] = [
+        (|module| naga(module).map(drop), 30),
+        (
+            |module| cross(module, &["--vulkan-semantics"]).map(drop),
+            30,
+        ),
+        (glsl_es, 3),
+        (
+            |module| cross(module, &["--hlsl", "--shader-model", "60"]).map(drop),
+            30,
+        ),
+        (
+            |module| cross(module, &["--msl", "--msl-version", "20300"]).map(drop),
+            30,
+        ),
     ];
-    let samples = SAMPLES.map(|name| (name.to_string(), sample(name, &[])));
-    let (mut accepted, mut lost) = ([0; 3], Vec::new());
-    for (name, input) in samples.into_iter().chain(inputs_of_cases("passes")) {
-        for (index, consumer) in consumers
-            .iter()
-            .enumerate()
-            .filter(|(_, consumer)| consumer(&input).is_ok())
-        {
-            accepted[index] += 1;
-            for level in [Level::Speed, Level::Size] {
-                let output = Optimizer::new()
-                    .level(level)
-                    .optimize_bytes(&input)
-                    .unwrap();
-                lost.extend(
-                    consumer(&output.to_bytes())
-                        .err()
-                        .map(|error| format!("{name} at {level:?}: {error}")),
-                );
+    let (mut accepted, mut lost) = ([0; 5], Vec::new());
+    for (name, input) in inputs() {
+        let outputs = at_each_level(&input);
+        for ((consumer, _), accepted) in consumers.iter().zip(&mut accepted) {
+            if consumer(&input).is_ok() {
+                *accepted += 1;
+                lost.extend(outputs.iter().filter_map(|(level, output)| {
+                    Some(format!("{name} at {level:?}: {}", consumer(output).err()?))
+                }));
             }
         }
     }
+    let mut counts = consumers.iter().zip(accepted);
     assert!(
-        lost.is_empty() && accepted.iter().all(|&count| count > 30),
+        lost.is_empty() && counts.all(|(&(_, least), count)| count >= least),
         "{accepted:?} {lost:#?}"
     );
+}
+
+/// The offset of each member of a struct, once naga has translated the module to WGSL.
+fn offsets_after_naga(module: &[u8]) -> Result<BTreeMap<(String, String), u32>, String> {
+    let (module, info) = naga(module)?;
+    let flags = naga::back::wgsl::WriterFlags::empty();
+    let wgsl =
+        naga::back::wgsl::write_string(&module, &info, flags).map_err(|error| error.to_string())?;
+    let module = naga::front::wgsl::parse_str(&wgsl).map_err(|error| error.to_string())?;
+    let mut offsets = BTreeMap::new();
+    for (_, variable) in module.global_variables.iter() {
+        if let Some(binding) = &variable.binding
+            && let naga::TypeInner::Struct { members, .. } = &module.types[variable.ty].inner
+        {
+            for member in members {
+                // naga numbers a name that it has used elsewhere.
+                let name = member.name.as_deref().unwrap().split('_').next().unwrap();
+                offsets.insert((format!("{binding:?}"), name.into()), member.offset);
+            }
+        }
+    }
+    Ok(offsets)
+}
+
+#[test]
+fn naga_finds_each_member_where_it_was() {
+    let mut compared = 0;
+    // That case has a constant index out of range on purpose, which WGSL forbids in any spelling.
+    for (name, input) in inputs().filter(|(name, _)| !name.contains("no-index-out-of-range")) {
+        let Ok(before) = offsets_after_naga(&input) else {
+            continue;
+        };
+        for (level, output) in at_each_level(&input) {
+            let after = offsets_after_naga(&output);
+            let after = after.unwrap_or_else(|error| panic!("{name} at {level:?}: {error}"));
+            let mut expected = before.clone();
+            expected.retain(|(block, _), _| after.keys().any(|(kept, _)| kept == block));
+            assert_eq!(after, expected, "{name} at {level:?}");
+            compared += after.len();
+        }
+    }
+    assert!(compared > 200, "{compared}");
+}
+
+#[test]
+fn removing_members_by_name_does_the_harm_that_the_docs_warn_of() {
+    let input = with_unused_members();
+    let offsets = |module| Vec::from_iter(offsets_after_naga(module).unwrap().into_values());
+    assert!(glsl_es(&input).is_ok() && offsets(&input) == [0, 64, 80, 96]);
+    let outputs = ["--eliminate-dead-members", "--passes=remove-members"]
+        .map(|flag| optimize(&input, &["-Os", flag]));
+    for output in &outputs {
+        assert!(glsl_es(output).is_err());
+        assert_eq!(offsets(output), [0, 16]);
+    }
 }
 
 /// The resources, with each type's description in place of its id.
@@ -104,12 +186,12 @@ fn reflection_survives() {
     for name in SAMPLES {
         let input = sample(name, &[]);
         let before = resources(&input);
-        let after = resources(&optimize(&input, &["--strip-local-names"]));
-        assert!(
-            !after.is_empty() && after.iter().all(|resource| before.contains(resource)),
-            "{name}"
-        );
         for level in ["-O", "-Os"] {
+            let after = resources(&optimize(&input, &[level, "--strip-local-names"]));
+            assert!(
+                !after.is_empty() && after.iter().all(|resource| before.contains(resource)),
+                "{name}"
+            );
             assert_eq!(
                 resources(&optimize(&input, &[level, "--preserve-bindings"])),
                 before,

@@ -1,4 +1,4 @@
-// flags: -Os
+// flags: --passes remove-members
 // view: friendly
 // run: on the driver
 // never: "unused"

@@ -39,7 +39,7 @@ pub struct Args {
     /// Change no floating-point result
     #[arg(long)]
     exact_float: bool,
-    /// Keep unused resources and members of blocks
+    /// Keep unused resources
     #[arg(long)]
     preserve_bindings: bool,
     /// Drop all names but the interface's
