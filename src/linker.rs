@@ -67,13 +67,19 @@ impl Optimizer {
         if recipe.changes.entry_point.is_none() {
             pipeline::check_stages(&modules)?;
         }
-        let outcomes = each(&mut modules, |module| pipeline::prepare(module, &recipe))?;
-        let unlinked = pipeline::link(&mut modules, &recipe)?;
-        let (_, rest) = recipe.split_at_specialization();
-        each(
+        // The stages share one pass limit, so that a step in it changes one of them.
+        let outcomes = each(&mut modules, |module| {
+            let outcome = pipeline::prepare(module, &recipe)?;
+            recipe.budget = outcome.budget.clone();
+            Ok(outcome)
+        })?;
+        let unlinked = pipeline::link(&mut modules, &mut recipe)?;
+        let (_, mut rest) = recipe.split_at_specialization();
+        let mut outputs = each(
             modules.iter().zip(outcomes).enumerate(),
             |(index, (module, outcome))| {
                 let attempt = pipeline::best_attempt(|| Ok(module.clone()), usize::MAX, &rest)?;
+                rest.budget = attempt.outcome.budget.clone();
                 let mut output = Output::new(
                     attempt.words,
                     Size::of(&binaries[index]),
@@ -84,6 +90,10 @@ impl Optimizer {
                     .extend(unlinked.contains(&index).then_some(Warning::Unlinked));
                 Ok(output)
             },
-        )
+        )?;
+        for output in &mut outputs {
+            output.pass_runs.clone_from(&rest.budget.runs);
+        }
+        Ok(outputs)
     }
 }

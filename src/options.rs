@@ -59,6 +59,14 @@ impl Optimizer {
         self
     }
 
+    /// Stops optimizing after this many pass runs that changed something, to find one at fault by
+    /// bisection. The output is valid at any limit, and what other options ask for is still done.
+    /// [`Output::pass_runs`](crate::Output::pass_runs) names the runs.
+    pub fn pass_limit(mut self, runs: usize) -> Self {
+        self.recipe.budget.limit = Some(runs);
+        self
+    }
+
     /// Replaces each 64-bit phi by two 32-bit ones, for drivers that emulate 64-bit values.
     pub fn lower_64bit_phis(mut self, lower: bool) -> Self {
         self.recipe.changes.lower_64bit_phis = lower;

@@ -15,6 +15,7 @@ pub struct Output {
     pub(crate) warnings: Vec<Warning>,
     pub(crate) counter_buffers: Vec<CounterBuffer>,
     pub(crate) ir: String,
+    pub(crate) pass_runs: Vec<&'static str>,
 }
 
 /// Something that the user should know about a valid output.
@@ -61,6 +62,7 @@ impl Output {
             warnings: warnings.into_iter().flatten().collect(),
             counter_buffers: counters.map(|lowered| lowered.buffers).unwrap_or_default(),
             ir: outcome.ir,
+            pass_runs: outcome.budget.runs,
         }
     }
 
@@ -97,6 +99,12 @@ impl Output {
     /// The text that [`Optimizer::print_ir`](crate::Optimizer::print_ir) asked for.
     pub fn ir(&self) -> &str {
         &self.ir
+    }
+
+    /// The name of each pass run that counted towards
+    /// [`Optimizer::pass_limit`](crate::Optimizer::pass_limit), in order. None do without a limit.
+    pub fn pass_runs(&self) -> &[&'static str] {
+        &self.pass_runs
     }
 
     /// The size of the module.

@@ -64,6 +64,7 @@ impl Prepared {
         check_keys(&[&self.module.globals], values)?;
         let mut recipe = self.optimizer.recipe.clone();
         recipe.changes.specialization = values.clone();
+        recipe.budget = self.outcome.budget.clone();
         let attempt = with_enough_stack(self.nesting, |_| {
             pipeline::best_attempt(|| Ok(self.module.clone()), usize::MAX, &recipe)
         })?;

@@ -1,5 +1,6 @@
 //! Passes go by estimates. Where a level promises a size, another recipe is tried beside it.
 
+use super::budget::Budget;
 use super::list::{REMOVE_UNUSED, SIZE_PASSES};
 use super::{Level, Outcome, Recipe};
 use crate::error::Result;
@@ -29,23 +30,40 @@ pub fn best_attempt(
     let names =
         |passes: &[super::Pass]| Vec::from_iter(passes.iter().map(|pass| pass.name().to_string()));
     let module = lift()?;
-    let copy = for_size.then(|| module.clone());
-    let mut best = attempt(module, recipe)?;
-    // No estimate rules this out: inlining can show any amount of code to be dead.
-    if let Some(copy) = copy {
+    let mut best = if for_size {
         let as_for_speed = Recipe {
             level: Some(Level::Speed),
             passes: Some([names(SIZE_PASSES), recipe.named_passes().to_vec()].concat()),
             ..recipe.clone()
         };
-        best = min_by_key(best, attempt(copy, &as_for_speed)?, |attempt| {
-            attempt.plain_words
-        });
-    }
+        // A pass limit does not take part in the choice, so that each limit stops the same attempt.
+        let unlimited = |module, recipe: &Recipe| {
+            attempt(
+                module,
+                &Recipe {
+                    budget: Budget::default(),
+                    ..recipe.clone()
+                },
+            )
+        };
+        // No estimate rules the second out: inlining can show any amount of code to be dead.
+        let (best, chosen) = min_by_key(
+            (unlimited(module.clone(), recipe)?, recipe),
+            (unlimited(module, &as_for_speed)?, &as_for_speed),
+            |(attempt, _)| attempt.plain_words,
+        );
+        match recipe.budget.limit {
+            Some(_) => attempt(lift()?, chosen)?,
+            None => best,
+        }
+    } else {
+        attempt(module, recipe)?
+    };
     let may_grow = !recipe.optimizes()
         || !recipe.named_passes().is_empty()
         || recipe.changes.counters.is_some()
         || recipe.changes.lower_64bit_phis
+        || best.outcome.budget.is_spent()
         || best.outcome.has_traded_size && !for_size;
     if !may_grow && best.instructions() > instructions {
         let only_removal = Recipe {

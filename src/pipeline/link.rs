@@ -25,7 +25,8 @@ pub fn check_stages(modules: &[Module]) -> Result {
 }
 
 /// Takes modules that have been prepared. Returns those whose outputs could not be laid out.
-pub fn link(modules: &mut [Module], recipe: &Recipe) -> Result<Vec<usize>> {
+/// The recipe is left with what remains of its budget.
+pub fn link(modules: &mut [Module], recipe: &mut Recipe) -> Result<Vec<usize>> {
     let (pairs, options) = (neighbours(modules)?, recipe.options());
     let mut pipeline = Pipeline::new(recipe);
     let mut optimize = |module: &mut Module| {
@@ -53,5 +54,6 @@ pub fn link(modules: &mut [Module], recipe: &Recipe) -> Result<Vec<usize>> {
             trim::run(modules, &link, &options, &mut optimize);
         }
     }
+    recipe.budget = pipeline.outcome.budget;
     Ok(unlinked)
 }

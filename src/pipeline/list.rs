@@ -179,6 +179,16 @@ pub(super) const SPECIALIZE: &str = "specialize";
 pub(super) const LIFT: &str = "lift";
 pub(super) const ATOMIC_COUNTERS: &str = "lower-atomic-counters";
 
+/// All that the printed IR names beside [`Pass::all`].
+pub(super) const OTHER_STEPS: &[&str] = &[
+    LIFT,
+    SPECIALIZE,
+    STORAGE_CLASSES.name,
+    ATOMIC_COUNTERS,
+    WIDE_PHIS.name,
+    MASKED_STORES.name,
+];
+
 impl Pass {
     const fn trading_size(self) -> Self {
         Self {
@@ -237,5 +247,16 @@ impl Pass {
             Options,
             "there is no pass {name:?}; did you mean {nearest:?}?"
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_other_step_has_a_row_in_the_manual() {
+        let manual = include_str!("../../docs/passes.md");
+        for name in super::OTHER_STEPS {
+            assert!(manual.contains(&format!("\n| `{name}` |")), "{name}");
+        }
     }
 }

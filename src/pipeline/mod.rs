@@ -1,6 +1,7 @@
 //! Runs the passes, with printing and checks between them.
 
 mod attempts;
+mod budget;
 mod changes;
 mod link;
 mod list;
@@ -17,6 +18,7 @@ use crate::error::Result;
 use crate::ir::{Builder, Code, Module, verify};
 use crate::passes::Options;
 use crate::passes::lowering::atomic_counters::Lowered;
+use budget::Budget;
 use list::*;
 use std::fmt::{Display, Write};
 
@@ -29,6 +31,8 @@ pub struct Outcome {
     has_traded_size: bool,
     /// How many functions are carried as they came.
     pub unstructured: usize,
+    /// Whatever takes the module further goes on with this.
+    pub budget: Budget,
 }
 
 impl Outcome {
@@ -63,7 +67,7 @@ fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
         pipeline.run(module, Pass::named(name)?);
     }
     pipeline.finish(module);
-    pipeline.make_late_changes(module);
+    pipeline.whatever_the_limit(|this| this.make_late_changes(module));
     pipeline.outcome.unstructured = module
         .functions
         .iter()
@@ -83,7 +87,10 @@ impl<'a> Pipeline<'a> {
         Self {
             recipe,
             options: recipe.options(),
-            outcome: Outcome::default(),
+            outcome: Outcome {
+                budget: recipe.budget.clone(),
+                ..Outcome::default()
+            },
         }
     }
 
@@ -91,11 +98,19 @@ impl<'a> Pipeline<'a> {
     fn start(module: &mut Module, recipe: &'a Recipe) -> Result<Self> {
         let mut pipeline = Self::new(recipe);
         pipeline.observe(module, LIFT, true);
-        pipeline.make_early_changes(module)?;
+        pipeline.whatever_the_limit(|this| this.make_early_changes(module))?;
         if recipe.optimizes() {
             pipeline.optimize(module);
         }
         Ok(pipeline)
+    }
+
+    /// Does work that the output needs. Its passes are neither counted nor stopped.
+    fn whatever_the_limit<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let budget = std::mem::take(&mut self.outcome.budget);
+        let result = work(self);
+        self.outcome.budget = budget;
+        result
     }
 
     /// Runs a function pass on all functions, or any other pass on the module.
@@ -119,7 +134,7 @@ impl<'a> Pipeline<'a> {
             return false;
         }
         let changed = work(self, module);
-        self.outcome.has_traded_size |= changed && pass.trades_size;
+        self.count(pass, changed);
         self.observe(module, pass.name(), changed);
         changed
     }
@@ -133,14 +148,25 @@ impl<'a> Pipeline<'a> {
             return false;
         }
         let changed = b.edit(|b| run(b, &self.options));
-        self.outcome.has_traded_size |= changed && pass.trades_size;
-        self.print(pass.name(), changed, b.code());
-        check(pass.name(), changed, b.code());
+        self.note_run_on(b.code(), pass, changed);
         changed
     }
 
+    fn note_run_on(&mut self, code: Code, pass: &Pass, changed: bool) {
+        self.count(pass, changed);
+        self.print(pass.name(), changed, code);
+        check(pass.name(), changed, code);
+    }
+
+    fn count(&mut self, pass: &Pass, changed: bool) {
+        if changed {
+            self.outcome.has_traded_size |= pass.trades_size;
+            self.outcome.budget.spend_on(pass.name());
+        }
+    }
+
     fn skips(&self, pass: &Pass) -> bool {
-        self.recipe.skipped.iter().any(|name| name == pass.name())
+        self.outcome.budget.is_spent() || self.recipe.skipped.iter().any(|name| name == pass.name())
     }
 
     fn observe(&mut self, module: &Module, name: &str, changed: bool) {

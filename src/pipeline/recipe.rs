@@ -1,5 +1,6 @@
 //! What the user asks of the pipeline.
 
+use super::budget::Budget;
 use super::list::*;
 use crate::counters::CounterBindings;
 use crate::error::Result;
@@ -39,6 +40,7 @@ pub struct Recipe {
     pub preserve: Preserve,
     pub changes: Changes,
     pub printing: Printing,
+    pub budget: Budget,
 }
 
 /// What must be done whether or not it pays. The input is no substitute for it.
@@ -68,15 +70,7 @@ impl Recipe {
             Printing::After(name) => Some(name),
             _ => None,
         };
-        let stages = [
-            LIFT,
-            ATOMIC_COUNTERS,
-            SPECIALIZE,
-            WIDE_PHIS.name(),
-            MASKED_STORES.name(),
-            STORAGE_CLASSES.name(),
-        ];
-        let printed = printed.filter(|name| !stages.contains(&name.as_str()));
+        let printed = printed.filter(|name| !OTHER_STEPS.contains(&name.as_str()));
         let mut names = self
             .named_passes()
             .iter()

@@ -4,7 +4,8 @@ use super::Pipeline;
 use super::list::*;
 use super::turns::Turns;
 use crate::ir::{Builder, Module};
-use crate::passes::module::{inline, remove_unused};
+use crate::passes::module::inline::{self, Step};
+use crate::passes::module::remove_unused;
 
 /// Real shaders settle in a handful of rounds. This only bounds the time spent on contrived ones.
 const MAX_ROUNDS: usize = 32;
@@ -49,20 +50,32 @@ impl Pipeline<'_> {
         });
     }
 
+    /// Each caller counts as a run of its own, since other passes run between them.
     fn inline(&mut self, module: &mut Module) -> bool {
+        if self.skips(&INLINE) {
+            return false;
+        }
         let options = self.options.clone();
-        self.run_as(module, &INLINE, |this, module| {
-            inline::run_with(module, &options, &mut |callee| match options.for_size {
-                true => this.settle(callee),
+        let changed =
+            inline::run_with(module, &options, &mut |module, function, step| match step {
+                Step::Inline(_) if self.skips(&INLINE) => false,
+                Step::Inline(work) => {
+                    let changed = work(module);
+                    self.note_run_on(module.code(function), &INLINE, changed);
+                    changed
+                }
+                Step::Optimize if options.for_size => self.settle(&mut module.builder(function)),
                 // Its copies go through all the passes again.
-                false => this.run_once(
-                    callee,
+                Step::Optimize => self.run_once(
+                    &mut module.builder(function),
                     FUNCTION_PASSES
                         .iter()
                         .filter(|pass| pass.demand != Demand::Rare),
                 ),
-            })
-        })
+            });
+        // For whoever has asked to see this pass, even if there was no call.
+        self.observe(module, INLINE.name(), false);
+        changed
     }
 
     /// Runs the function passes until none has work left.
@@ -101,9 +114,9 @@ impl Pipeline<'_> {
         for function in module.trees() {
             let b = &mut module.builder(function);
             if self.recipe.changes.lower_64bit_phis {
-                self.run_on(b, &WIDE_PHIS);
+                self.whatever_the_limit(|this| this.run_on(b, &WIDE_PHIS));
             }
-            if self.run_on(b, &MASKED_STORES) {
+            if self.whatever_the_limit(|this| this.run_on(b, &MASKED_STORES)) {
                 self.run_once(b, &[COPY_PROPAGATION, SIMPLIFY, DEAD_CODE]);
             }
         }

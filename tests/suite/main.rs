@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod linking;
 mod nothing_lost;
+mod pass_limit;
 mod pipeline;
 mod sources;
 mod specialization;

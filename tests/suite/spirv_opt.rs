@@ -260,23 +260,20 @@ const HLSL: &str = "Texture2D maps[2] : register(t0); Texture2D extra : register
         return shade(current, uv) + shade(layers[0], uv) + shade(layers[1], uv);
     }";
 
+pub fn raw_hlsl(choice: &str) -> Vec<u8> {
+    let source = HLSL.replace("CHOICE", choice);
+    compile(&source, "frag", VULKAN, &["-D", "-Od", "-e", "main"])
+}
+
 #[test]
 fn raw_hlsl_becomes_valid_or_is_refused() {
-    let raw = |choice| {
-        compile(
-            &HLSL.replace("CHOICE", choice),
-            "frag",
-            VULKAN,
-            &["-D", "-Od", "-e", "main"],
-        )
-    };
-    assert!(validate(&raw(""), VULKAN).is_err());
+    assert!(validate(&raw_hlsl(""), VULKAN).is_err());
     for level in ["--validate", "-O", "-Os"] {
-        let listing = disassemble(&optimize(&raw(""), &["--legalize-hlsl", level]), &[]);
+        let listing = disassemble(&optimize(&raw_hlsl(""), &["--legalize-hlsl", level]), &[]);
         assert_eq!(listing.matches("OpImageSampleImplicitLod").count(), 3);
     }
     let refusal = try_optimize(
-        &raw("if (uv.y > 0) current.map = maps[0];"),
+        &raw_hlsl("if (uv.y > 0) current.map = maps[0];"),
         &["--legalize-hlsl"],
         VULKAN,
     );

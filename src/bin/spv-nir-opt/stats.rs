@@ -10,6 +10,7 @@ pub struct Sizes {
     before: Size,
     after: Size,
     counter_buffers: Vec<CounterBuffer>,
+    pass_runs: Vec<&'static str>,
 }
 
 /// One file, as the reports see it.
@@ -25,6 +26,7 @@ impl Sizes {
             before: output.input_size(),
             after: output.size(),
             counter_buffers: output.counter_buffers().to_vec(),
+            pass_runs: output.pass_runs().to_vec(),
         }
     }
 }
@@ -94,6 +96,10 @@ pub fn table(rows: &[Row]) -> String {
         text += &format!("{name:names$}{}\n", cells.trim_end());
     }
     for (name, sizes) in done {
+        if let Some(last) = sizes.pass_runs.last() {
+            let count = sizes.pass_runs.len();
+            text += &format!("{name}: the last pass run is number {count}: {last}\n");
+        }
         for CounterBuffer {
             counter_binding,
             set,
@@ -123,6 +129,9 @@ pub fn json(rows: &[Row]) -> String {
             }),
             Err(message) => json!({ "error": message }),
         };
+        if let Some(sizes) = row.result.ok().filter(|sizes| !sizes.pass_runs.is_empty()) {
+            file["pass_runs"] = sizes.pass_runs.clone().into();
+        }
         file["input"] = row.job.input.to_string_lossy().into();
         file["output"] = row.job.output.to_string_lossy().into();
         file

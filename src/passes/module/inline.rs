@@ -21,14 +21,24 @@ const SCOPE_WORDS: usize = 16;
 const HEADER_WORDS: usize = 10;
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    run_with(module, options, &mut |_| false)
+    run_with(module, options, &mut |module, _, step| match step {
+        Step::Inline(work) => work(module),
+        Step::Optimize => false,
+    })
 }
 
-/// `optimize` gets each function that will be copied more than once, before it is.
+/// What is due in one function. Either step may be left out.
+pub enum Step<'a> {
+    Inline(&'a dyn Fn(&mut Module) -> bool),
+    /// It is about to be copied more than once.
+    Optimize,
+}
+
+/// `take` gets each step with the index of its function, and says whether that has changed.
 pub fn run_with(
     module: &mut Module,
     options: &Options,
-    optimize: &mut dyn FnMut(&mut Builder) -> bool,
+    take: &mut dyn FnMut(&mut Module, usize, Step) -> bool,
 ) -> bool {
     if module.functions.len() < 2 {
         return false;
@@ -59,10 +69,12 @@ pub fn run_with(
             continue;
         }
         if !calls[index].is_empty() {
-            changed |= inline_into(module, index, options.for_size, &summaries);
+            let work =
+                |module: &mut Module| inline_into(module, index, options.for_size, &summaries);
+            changed |= take(module, index, Step::Inline(&work));
         }
         if callers > 1 {
-            changed |= optimize(&mut module.builder(index));
+            changed |= take(module, index, Step::Optimize);
             summaries[index] = Summary::of(module, index, callers, &summaries);
         }
     }

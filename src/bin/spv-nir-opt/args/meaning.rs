@@ -53,6 +53,9 @@ impl PassArgs {
         if let Some(pass) = &self.print_ir {
             optimizer = optimizer.print_ir(pass.as_deref());
         }
+        if let Some(runs) = self.pass_limit {
+            optimizer = optimizer.pass_limit(runs);
+        }
         self.skip_pass
             .iter()
             .fold(optimizer, Optimizer::skip_pass)

@@ -111,6 +111,9 @@ struct PassArgs {
     /// Leave a pass out
     #[arg(long, value_name = "NAME")]
     skip_pass: Vec<String>,
+    /// Stop optimizing after N pass runs that changed something; --stats names the last
+    #[arg(long, value_name = "N")]
+    pass_limit: Option<usize>,
     /// Print the IR after PASS, or after each pass that changed it
     #[arg(long, value_name = "PASS", require_equals = true)]
     print_ir: Option<Option<String>>,
