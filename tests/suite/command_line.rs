@@ -193,3 +193,23 @@ fn json_keeps_a_name_as_text_and_lists_failures() {
         workspace.read("in.spv").len()
     );
 }
+
+#[test]
+fn quiet_drops_warnings_but_not_errors_or_reports() {
+    let workspace = Workspace::new();
+    let mut module = words(&workspace.read("in.spv"));
+    let at = find(&module, spirv::Op::FMul)[0];
+    module[at] = module[at] & 0xffff_0000 | 7777;
+    fs::write(workspace.path("new.spv"), bytes(&module)).unwrap();
+    let loud = workspace.run(&["new.spv", "-o", "a"], 0);
+    assert!(text(&loud.stderr).starts_with("warning: new.spv"));
+    let quiet = workspace.run(&["--quiet", "new.spv", "-o", "b", "--stats=json"], 0);
+    assert!(quiet.stderr.is_empty() && text(&quiet.stdout).contains("7777"));
+    assert!(workspace.read("a") == workspace.read("b"));
+    let failed = workspace.run(&["-q", "new.spv", "gone.spv", "--out-dir", "out"], 1);
+    let message = text(&failed.stderr);
+    assert!(
+        message.contains("gone.spv") && !message.contains("new.spv"),
+        "{message}"
+    );
+}

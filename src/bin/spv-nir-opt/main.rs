@@ -75,11 +75,14 @@ fn optimize(args: &Args) -> Result<bool, String> {
                 warnings,
             }) => {
                 requested += ir;
-                diagnostics.extend(
-                    warnings
-                        .iter()
-                        .map(|warning| format!("warning: {}: {warning}\n", input_name(&job.input))),
-                );
+                if !args.quiet {
+                    let name = input_name(&job.input);
+                    diagnostics.extend(
+                        warnings
+                            .iter()
+                            .map(|warning| format!("warning: {name}: {warning}\n")),
+                    );
+                }
                 rows.extend(sizes.iter().map(|sizes| Row {
                     job,
                     result: Ok(sizes),
@@ -133,8 +136,11 @@ fn run_all(
     if let [job] = jobs {
         return Ok(vec![run(job, optimizer, args)]);
     }
-    // It draws on a terminal only.
-    let progress = ProgressBar::new(jobs.len() as u64);
+    let progress = match args.quiet {
+        true => ProgressBar::hidden(),
+        // It draws on a terminal only.
+        false => ProgressBar::new(jobs.len() as u64),
+    };
     let done = AtomicU64::new(0);
     let run = |job: &Job| {
         let result = run(job, optimizer, args);

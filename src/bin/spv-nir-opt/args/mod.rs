@@ -63,6 +63,9 @@ pub struct Args {
     /// Print sizes before and after
     #[arg(long, value_name = "FORMAT", require_equals = true, num_args = 0..=1, default_missing_value = "table")]
     pub stats: Option<Stats>,
+    /// Print no warnings and no progress
+    #[arg(short, long)]
+    pub quiet: bool,
     /// Work on N files at a time [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZero<usize>>,
