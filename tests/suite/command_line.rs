@@ -213,3 +213,23 @@ fn quiet_drops_warnings_but_not_errors_or_reports() {
         "{message}"
     );
 }
+
+#[test]
+fn stats_need_no_output() {
+    let workspace = Workspace::new();
+    let alone = workspace.run(&["in.spv", "--stats"], 0).stdout;
+    let several = workspace.run(&[".", "in.spv", "--stats=json"], 0).stdout;
+    assert_eq!(fs::read_dir(workspace.path("")).unwrap().count(), 1);
+    assert!(alone == workspace.run(&["in.spv", "-o", "a", "--stats"], 0).stdout);
+    let report: serde_json::Value = serde_json::from_slice(&several).unwrap();
+    assert_eq!(
+        report["total"]["after"]["bytes"],
+        2 * workspace.read("a").len()
+    );
+    assert_eq!(
+        report["files"][1].get("output"),
+        Some(&serde_json::Value::Null)
+    );
+    let piped = filter(program().arg("--stats"), &workspace.read("in.spv"));
+    assert!(text(&piped.unwrap()).contains("standard input"));
+}

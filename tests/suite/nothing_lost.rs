@@ -128,3 +128,27 @@ fn a_closed_pipe_is_no_panic() {
         );
     }
 }
+
+#[test]
+fn a_report_that_cannot_be_written_is_an_error() {
+    let workspace = Workspace::new();
+    let full = || fs::File::options().write(true).open("/dev/full").unwrap();
+    let command = |args: [&str; 3]| {
+        let mut command = program();
+        command
+            .current_dir(workspace.path(""))
+            .arg("in.spv")
+            .args(args);
+        command
+    };
+    for flag in ["--stats", "--stats=json", "--print-ir"] {
+        let output = command([flag, "-o", "a"]).stdout(full()).output().unwrap();
+        let message = text(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && message.contains("standard output: No space"),
+            "{flag}: {message}"
+        );
+        let output = command([flag, "-o", "-"]).stderr(full()).output().unwrap();
+        assert!(output.status.code() == Some(1) && output.stdout == workspace.read("a"));
+    }
+}

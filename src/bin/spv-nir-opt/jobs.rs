@@ -11,27 +11,31 @@ use walkdir::WalkDir;
 
 pub struct Job {
     pub input: PathBuf,
-    pub output: PathBuf,
+    /// There is none where only statistics are asked for.
+    pub output: Option<PathBuf>,
 }
 
 /// A folder that cannot be read is an error. Anything ambiguous ends the program as bad usage.
 pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
-    let jobs = match (&args.output, &args.out_dir, &args.inputs[..]) {
-        (Some(output), _, [input]) if !input.is_dir() => vec![Job {
+    let jobs = match (&args.output, &args.inputs[..]) {
+        (Some(output), [input]) if !input.is_dir() => vec![Job {
             input: input.clone(),
-            output: output.clone(),
+            output: Some(output.clone()),
         }],
-        (_, Some(out_dir), inputs) => {
+        (Some(_), _) => {
+            usage_error("-o takes one input file; use --out-dir for several, or for a folder")
+        }
+        (None, inputs) => {
             let jobs: Result<Vec<_>, _> = inputs
                 .iter()
-                .map(|input| jobs_for(input, out_dir))
+                .map(|input| jobs_for(input, args.out_dir.as_deref()))
                 .collect();
             jobs?.into_iter().flatten().collect()
         }
-        _ => usage_error("-o takes one input file; use --out-dir for several, or for a folder"),
     };
     let mut taken: HashMap<&Path, &Path> = HashMap::new();
     for Job { input, output } in &jobs {
+        let Some(output) = output else { continue };
         if let Some(other) = taken.insert(output, input) {
             usage_error(format!(
                 "{} and {} would both be written to {}",
@@ -87,21 +91,21 @@ fn language(path: &Path) -> Language {
     }
 }
 
-fn jobs_for(input: &Path, out_dir: &Path) -> Result<Vec<Job>, String> {
+fn jobs_for(input: &Path, out_dir: Option<&Path>) -> Result<Vec<Job>, String> {
     let job = |path: &Path, name: &Path| Job {
         input: path.into(),
-        output: out_dir.join(language(path).output_name(name)),
+        output: out_dir.map(|out_dir| out_dir.join(language(path).output_name(name))),
     };
     if !input.is_dir() {
         return match input.file_name().filter(|_| !is_standard_stream(input)) {
-            Some(name) => Ok(vec![job(input, name.as_ref())]),
-            None => usage_error(format!(
+            None if out_dir.is_some() => usage_error(format!(
                 "{} has no file name to use in --out-dir; use -o",
                 shown(input)
             )),
+            name => Ok(vec![job(input, name.unwrap_or_default().as_ref())]),
         };
     }
-    let real_out_dir = out_dir.canonicalize().ok();
+    let real_out_dir = out_dir.and_then(|out_dir| out_dir.canonicalize().ok());
     let is_out_dir = |path: &Path| {
         real_out_dir.is_some() && path.is_dir() && path.canonicalize().ok() == real_out_dir
     };

@@ -22,7 +22,7 @@ use std::time::Duration;
 /// A run that is over by then shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// What there is to say about a file that has been written.
+/// What there is to say about a file that has been optimized.
 struct Report {
     ir: String,
     sizes: Option<Sizes>,
@@ -62,7 +62,7 @@ fn listing(args: &Args) -> Option<Vec<u8>> {
         .then(|| Pass::all().map(line).collect::<String>().into())
 }
 
-/// Returns whether every file has been written.
+/// Returns whether every file has succeeded.
 fn optimize(args: &Args) -> Result<bool, String> {
     let (optimizer, jobs) = (args.optimizer(), jobs::plan(args)?);
     let results = run_all(args, &optimizer, &jobs)?;
@@ -106,13 +106,30 @@ fn optimize(args: &Args) -> Result<bool, String> {
         }
         _ => {}
     }
-    // Nobody may be listening, which does not undo the work.
-    let _ = match jobs.iter().any(|job| is_standard_stream(&job.output)) {
-        true => io::stderr().write_all(requested.as_bytes()),
-        false => io::stdout().write_all(requested.as_bytes()),
-    };
+    let printed = print(&requested, args);
     let _ = io::stderr().write_all(diagnostics.as_bytes());
-    Ok(results.iter().all(Result::is_ok))
+    printed.map(|()| results.iter().all(Result::is_ok))
+}
+
+/// Prints the reports that were asked for, where they do not mix with a module.
+fn print(reports: &str, args: &Args) -> Result<(), String> {
+    let (name, result) = match args.output.as_deref().is_some_and(is_standard_stream) {
+        true => ("standard error", io::stderr().write_all(reports.as_bytes())),
+        false => (
+            "standard output",
+            files::write("-".as_ref(), reports.as_bytes()),
+        ),
+    };
+    match result {
+        Err(error) if args.stats.is_some() => {
+            Err(format!("cannot write the statistics to {name}: {error}"))
+        }
+        // A reader of the IR may stop once it has seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the IR to {name}: {error}"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn run_all(
@@ -122,7 +139,7 @@ fn run_all(
 ) -> Result<Vec<Result<Report, String>>, String> {
     let mut folders: Vec<_> = jobs
         .iter()
-        .filter_map(|job| job.output.parent())
+        .filter_map(|job| job.output.as_ref()?.parent())
         .filter(|_| args.out_dir.is_some())
         .collect();
     folders.dedup();
@@ -204,12 +221,12 @@ fn link(
 }
 
 fn write(job: &Job, output: &Output, args: &Args) -> Result<Report, String> {
-    files::write(&job.output, &output.to_bytes()).map_err(|error| {
-        match is_standard_stream(&job.output) {
+    if let Some(path) = &job.output {
+        files::write(path, &output.to_bytes()).map_err(|error| match is_standard_stream(path) {
             true => format!("cannot write standard output: {error}"),
-            false => format!("cannot write {}: {error}", shown(&job.output)),
-        }
-    })?;
+            false => format!("cannot write {}: {error}", shown(path)),
+        })?;
+    }
     Ok(Report {
         ir: output.ir().into(),
         sizes: args.stats.map(|_| Sizes::of(output)),

@@ -4,8 +4,9 @@ use crate::files::input_name;
 use crate::jobs::Job;
 use serde_json::{Value, json};
 use spv_nir_opt::{CounterBuffer, Output, Size};
+use std::path::Path;
 
-/// What is kept of an output once it has been written.
+/// What is kept of an output for the reports.
 pub struct Sizes {
     before: Size,
     after: Size,
@@ -133,7 +134,7 @@ pub fn json(rows: &[Row]) -> String {
             file["pass_runs"] = sizes.pass_runs.clone().into();
         }
         file["input"] = row.job.input.to_string_lossy().into();
-        file["output"] = row.job.output.to_string_lossy().into();
+        file["output"] = row.job.output.as_deref().map(Path::to_string_lossy).into();
         file
     };
     let [before, after] = total(rows).map(size);

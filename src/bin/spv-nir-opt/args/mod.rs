@@ -21,8 +21,8 @@ Most of spirv-opt's flags work too. --help-all lists all of ours.";
 /// Optimizes SPIR-V, and compiles WGSL and GLSL to it.
 #[derive(Parser)]
 #[command(version, args_override_self = true, arg_required_else_help = true, disable_help_flag = true, after_help = EXAMPLES)]
-#[command(override_usage = "spv-nir-opt [FLAGS] [INPUT]... (-o FILE | --out-dir DIR)")]
-#[command(group = ArgGroup::new("destination").required(true))]
+#[command(override_usage = "spv-nir-opt [FLAGS] [INPUT]... (-o FILE | --out-dir DIR | --stats)")]
+#[command(group = ArgGroup::new("result").required(true).multiple(true).args(["output", "out_dir", "stats", "completions", "list_passes"]))]
 pub struct Args {
     /// Files or folders; - or none for standard input
     #[arg(value_name = "INPUT", default_value = "-", hide_default_value = true)]
@@ -60,7 +60,7 @@ pub struct Args {
     /// Run spirv-val on the input and on the result
     #[arg(long)]
     validate: bool,
-    /// Print sizes before and after
+    /// Print sizes before and after; needs no output
     #[arg(long, value_name = "FORMAT", require_equals = true, num_args = 0..=1, default_missing_value = "table")]
     pub stats: Option<Stats>,
     /// Print no warnings and no progress
@@ -76,16 +76,10 @@ pub struct Args {
     #[arg(long, action = clap::ArgAction::HelpLong)]
     help_all: Option<bool>,
     /// Print the completions for a shell
-    #[arg(
-        long,
-        value_name = "SHELL",
-        exclusive = true,
-        group = "destination",
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "SHELL", exclusive = true, hide_short_help = true)]
     pub completions: Option<clap_complete::Shell>,
     /// Describe the passes
-    #[arg(long, exclusive = true, group = "destination", hide_short_help = true)]
+    #[arg(long, exclusive = true, hide_short_help = true)]
     pub list_passes: bool,
     #[command(flatten)]
     passes: PassArgs,
