@@ -110,6 +110,31 @@ fn flags_come_from_a_file_and_the_module_from_standard_input() {
 }
 
 #[test]
+fn a_configuration_reads_the_same_however_it_was_saved() {
+    let workspace = Workspace::new();
+    let input = workspace.read("in.spv");
+    let run = |saved: &[u8], status| {
+        std::fs::write(workspace.path("flags"), saved).unwrap();
+        workspace.run(&["-Oconfig=flags", "in.spv", "-o", "-"], status)
+    };
+    let expected = optimize(&input, &["-Os", "--strip-debug"]);
+    let wide = "\u{feff}-Os\r\n--strip-debug\r\n".encode_utf16();
+    for saved in [
+        &b"# small\r-Os\r--strip-debug\r"[..],
+        b"# Ren\xe9\x92s flags\n-Os # gr\xf6\xdfe\n--strip-debug",
+        b"\xef\xbb\xbf-Os\n--strip-debug",
+        &Vec::from_iter(wide.flat_map(u16::to_le_bytes)),
+    ] {
+        assert!(run(saved, 0).stdout == expected, "{}", text(saved));
+    }
+    let unoptimized = optimize(&input, &["-O0"]);
+    for saved in ["", "\n \n", "# -O\n"] {
+        assert!(run(saved.as_bytes(), 0).stdout == unoptimized, "{saved:?}");
+    }
+    assert!(text(&run(b"--entry-point caf\xe9", 2).stderr).contains("not UTF-8"));
+}
+
+#[test]
 fn each_strip_takes_its_own_part() {
     let parts = [
         "OpLine",

@@ -108,11 +108,10 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Result<Vec<OsStrin
 }
 
 fn configuration(path: &str) -> Result<Vec<OsString>, String> {
-    let text =
-        fs::read_to_string(path).map_err(|error| format!("cannot read {path:?}: {error}"))?;
+    let bytes = fs::read(path).map_err(|error| format!("cannot read {path:?}: {error}"))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let lines = text
-        .trim_start_matches('\u{feff}')
-        .lines()
+        .split(['\r', '\n'])
         .filter(|line| !line.trim_start().starts_with('#'));
     let mut flags = Vec::new();
     for line in lines {
@@ -124,8 +123,15 @@ fn configuration(path: &str) -> Result<Vec<OsString>, String> {
                     "{path:?} names another configuration, which is not allowed"
                 ));
             }
+            if word.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(format!("{path:?} is not UTF-8 in {word:?}"));
+            }
             flags.push(word.into());
         }
+    }
+    // The file is the whole recipe, so an empty one does not bring the default level back.
+    if flags.is_empty() {
+        flags.push("--passes=".into());
     }
     Ok(flags)
 }
