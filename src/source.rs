@@ -134,11 +134,13 @@ impl SourceOptions {
         bytes: &[u8],
         entry_point: Option<&str>,
     ) -> Result<Vec<u32>> {
-        let source =
-            str::from_utf8(bytes).map_err(|cause| error!(Source, "it is not UTF-8: {cause}"))?;
-        let source = source.trim_start_matches('\u{feff}');
-        let name = text::one_line(&path.to_string_lossy());
         let is_wgsl = language == Language::Wgsl;
+        // WGSL is UTF-8 by its specification. The comments of GLSL come in any encoding.
+        if is_wgsl {
+            str::from_utf8(bytes).map_err(|cause| error!(Source, "it is not UTF-8: {cause}"))?;
+        }
+        let source = &*encoding_rs::UTF_8.decode(bytes).0;
+        let name = text::one_line(&path.to_string_lossy());
         let failure = |report: String| match is_wgsl {
             true => error!(
                 Source,

@@ -64,6 +64,13 @@ fn a_bom_and_crlf_change_nothing() {
 }
 
 #[test]
+fn a_glsl_comment_may_be_in_windows_1252() {
+    let compile = |source: &[u8]| Optimizer::new().optimize_named("a.vert", source).unwrap();
+    let saved = [GLSL.as_bytes(), b"// \xa9 Ren\xe9\n"].concat();
+    assert_eq!(compile(&saved).words(), compile(GLSL.as_bytes()).words());
+}
+
+#[test]
 fn options_that_change_behaviour_are_off_until_asked_for() {
     let has =
         |name, source, flags, what| disassemble(&compiled(name, source, flags), &[]).contains(what);
