@@ -1,5 +1,6 @@
 //! Optimizes a folder of shaders from a build script.
 
+use crate::folder;
 use crate::text::{self, one_line};
 use crate::{Language, Optimizer};
 use std::collections::BTreeMap;
@@ -11,9 +12,10 @@ use walkdir::WalkDir;
 
 /// Optimizes a folder of `.spv`, WGSL and GLSL files into `OUT_DIR`, from `build.rs`.
 ///
-/// The tree is kept, and a source's output has `.spv` added to its name. Files that
-/// [`Language::of`] does not know by name are left alone. [`include_spirv!`](crate::include_spirv)
-/// includes an output.
+/// The tree is kept, and a source's output has `.spv` added to its name. If a module of that name
+/// lies beside the source, it stands for the source. Files that [`Language::of`] does not know by
+/// name are left alone, with a warning for shaders that need another compiler.
+/// [`include_spirv!`](crate::include_spirv) includes an output.
 ///
 /// ```no_run
 /// use spv_nir_opt::{Build, Level, Optimizer};
@@ -110,28 +112,26 @@ impl Build {
     /// By the name of the output.
     fn shaders(&self, out_dir: &Path) -> Result<BTreeMap<PathBuf, Shader>, String> {
         let mut shaders = BTreeMap::new();
-        let is_output =
-            |path: &Path| path.is_dir() && path.canonicalize().ok() == out_dir.canonicalize().ok();
-        let walk = WalkDir::new(&self.folder)
-            .follow_links(true)
-            .sort_by_file_name()
-            .min_depth(1);
-        for entry in walk
-            .into_iter()
-            .filter_entry(|entry| !is_output(entry.path()))
-        {
-            let input = match entry {
-                // Editors lock a file by a link to nowhere.
-                Err(error)
-                    if error.depth() > 0 && error.path().is_some_and(|path| !path.exists()) =>
-                {
-                    continue;
-                }
-                entry => entry
-                    .map_err(|error| one_line(&error.to_string()))?
-                    .into_path(),
-            };
-            if !input.is_file() || Language::of(&input, &[]).is_none() {
+        let contents = folder::list(&self.folder, Some(out_dir))
+            .map_err(|error| one_line(&error.to_string()))?;
+        for source in contents.passed_over.iter().filter(|path| !is_header(path)) {
+            let name = shown(source);
+            tell_cargo(
+                "warning",
+                &format!(
+                    "{name} is passed over, since naga does not compile its kind; compile it to {name}.spv"
+                ),
+            );
+        }
+        for input in contents.shaders {
+            if !input.exists() {
+                tell_cargo(
+                    "warning",
+                    &format!(
+                        "{} is passed over, since it is a link to nowhere",
+                        shown(&input)
+                    ),
+                );
                 continue;
             }
             let bytes = fs::read(&input).map_err(failed("read", &input))?;
@@ -193,6 +193,17 @@ impl Build {
             },
         )
     }
+}
+
+/// Whether this is GLSL for other shaders to include, of which nobody expects an output.
+fn is_header(path: &Path) -> bool {
+    let has_main = |text: Vec<u8>| {
+        text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+            .any(|word| word == b"main")
+    };
+    path.extension()
+        .is_some_and(|extension| extension == "glsl")
+        && !fs::read(path).is_ok_and(has_main)
 }
 
 fn tell_cargo(directive: &str, message: &str) {

@@ -48,6 +48,22 @@ impl Language {
     }
 }
 
+/// Whether this is the name of GLSL for a stage that naga lacks.
+#[cfg(any(feature = "build", feature = "source"))]
+pub fn has_other_stage(name: &Path) -> bool {
+    const STAGES: [&str; 11] = [
+        "geom", "tesc", "tese", "mesh", "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall",
+    ];
+    kind(name).is_some_and(|kind| STAGES.contains(&kind.as_str()))
+}
+
+/// Whether a name without a [`Language`] is that of a shader all the same.
+#[cfg(any(feature = "build", feature = "cli"))]
+pub fn needs_another_compiler(name: &Path) -> bool {
+    let extension = name.extension().unwrap_or_default().to_ascii_lowercase();
+    has_other_stage(name) || matches!(extension.to_str(), Some("glsl" | "hlsl" | "slang"))
+}
+
 /// The extension in lower case, or the one before `.glsl`.
 pub fn kind(name: &Path) -> Option<String> {
     let extension = |name: &Path| {

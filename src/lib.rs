@@ -29,6 +29,9 @@ mod analysis;
 mod build_script;
 mod counters;
 mod error;
+#[cfg(any(feature = "build", feature = "cli"))]
+#[doc(hidden)]
+pub mod folder;
 mod include;
 mod interchange;
 mod ir;

@@ -10,7 +10,11 @@ const EMPTY: &str = "@compute @workgroup_size(1) fn main() {}";
 fn main() {
     match std::env::var_os(FOLDER_VARIABLE) {
         Some(folder) => spv_nir_opt::Build::new(folder).run(),
-        None => follows_the_folder(tempfile::tempdir().unwrap().path()),
+        None => {
+            for test in [follows_the_folder, takes_a_folder_as_people_have_it] {
+                test(tempfile::tempdir().unwrap().path());
+            }
+        }
     }
 }
 
@@ -71,4 +75,36 @@ fn follows_the_folder(root: &Path) {
     assert!(!output("b.spv").exists());
     assert!(build(root, "missing").contains("cargo::error="));
     assert!(build(root, "a\ncargo::rustc-cfg=x").starts_with("cargo::error=Cargo cannot watch"));
+}
+
+fn takes_a_folder_as_people_have_it(root: &Path) {
+    let module = include_bytes!("../shaders/lighting.frag.spv");
+    fs::create_dir(root.join("shaders")).unwrap();
+    for (name, contents) in [
+        ("a.frag", &include_bytes!("../shaders/lighting.frag")[..]),
+        ("a.frag.spv", module),
+        ("._a.frag.spv", b"\0\x05\x16\x07"),
+        ("compiled.geom", b"void main() {}"),
+        ("compiled.geom.spv", module),
+        ("header.glsl", b"float domain;"),
+        ("b.geom", b"void main() {}"),
+        ("c\x1b.hlsl", b"void PSMain() {}"),
+        ("d.glsl", b"void main() {}"),
+    ] {
+        fs::write(root.join("shaders").join(name), contents).unwrap();
+    }
+    let mut expected = vec!["b.geom", "c\\u{1b}.hlsl", "d.glsl"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(".", root.join("shaders/loop")).unwrap();
+        std::os::unix::fs::symlink("nowhere", root.join("shaders/lost.spv")).unwrap();
+        expected.push("lost.spv");
+    }
+    let directives = build(root, "shaders");
+    let passed_over = directives.lines().skip(1).map(|line| {
+        let warning = line.strip_prefix("cargo::warning=shaders/").expect(line);
+        warning.split_once(" is passed over").expect(line).0
+    });
+    assert_eq!(Vec::from_iter(passed_over), expected);
+    assert!(fs::read(root.join("out/a.frag.spv")).unwrap().len() < module.len());
 }

@@ -6,7 +6,7 @@ use crate::vulkan::{Work, device};
 use spv_nir_opt::{Optimizer, SourceOptions};
 use std::fs;
 
-const WGSL: &str = "@group(0) @binding(0) var<storage, read_write> data: array<u32, 4>;
+pub const WGSL: &str = "@group(0) @binding(0) var<storage, read_write> data: array<u32, 4>;
 var<workgroup> untouched: u32;
 override scale: u32 = 3;
 @compute @workgroup_size(1) fn main() {
@@ -183,39 +183,4 @@ fn a_long_expression_fits_the_stack_of_any_thread() {
     );
     let output = Optimizer::new().optimize_named("a.vert", source.as_bytes());
     assert!(output.unwrap().size().instructions > 2_000);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_link_to_nowhere_does_not_stop_a_folder() {
-    let workspace = Workspace::new();
-    let link = |name| std::os::unix::fs::symlink("nowhere", workspace.path(name)).unwrap();
-    link("notes.txt");
-    link(".#a.wgsl");
-    workspace.run(&[".", "--out-dir", "out"], 0);
-    link("lost.spv");
-    assert!(text(&workspace.run(&[".", "--out-dir", "out/2"], 1).stderr).contains("lost.spv"));
-    assert!(workspace.read("out/2/in.spv") == workspace.read("out/in.spv"));
-}
-
-#[test]
-fn a_folder_keeps_its_tree_and_leaves_out_the_outputs() {
-    let workspace = Workspace::new();
-    fs::create_dir_all(workspace.path("deep/er")).unwrap();
-    fs::write(workspace.path("deep/er/a.wgsl"), WGSL).unwrap();
-    fs::write(workspace.path("deep/notes.txt"), "no shader").unwrap();
-    for out_dir in ["out", "out", "out/", "./out"] {
-        let report = workspace
-            .run(&[".", "--out-dir", out_dir, "--stats=json"], 0)
-            .stdout;
-        let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
-        assert_eq!(report["files"].as_array().unwrap().len(), 2, "{report}");
-        let written =
-            workspace.read("out/in.spv").len() + workspace.read("out/deep/er/a.wgsl.spv").len();
-        assert_eq!(report["total"]["after"]["bytes"], written);
-    }
-    for _ in 0..2 {
-        workspace.run(&["deep", "--out-dir", "deep"], 0);
-    }
-    assert!(workspace.read("deep/er/a.wgsl.spv") == workspace.read("out/deep/er/a.wgsl.spv"));
 }
