@@ -176,7 +176,9 @@ impl Build {
             return Ok(());
         }
         let name = shown(&shader.input);
-        let result = self.optimizer.optimize_named(&shader.input, &shader.bytes);
+        // An error may give a command, which has to work wherever Cargo was started.
+        let path = std::path::absolute(&shader.input).map_err(failed("find", &shader.input))?;
+        let result = self.optimizer.optimize_named(path, &shader.bytes);
         let result = result.map_err(|error| format!("{name}: {error}"))?;
         // Until the stamp is right, the next run does this again. So it does to repeat a warning.
         write(stamp, &[])?;

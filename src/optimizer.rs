@@ -26,13 +26,19 @@ impl Optimizer {
     }
 
     /// Optimizes the contents of a file in any [`Language`]. The name tells which, and appears in
-    /// the excerpts of a source that has errors. Nothing is read from disk.
+    /// the excerpts of a source that has errors. The file is not read from disk.
     pub fn optimize_named(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Output, Error> {
         self.optimize(&self.words_of_file(name.as_ref(), bytes)?)
     }
 
     pub(crate) fn words_of_file(&self, name: &Path, bytes: &[u8]) -> Result<Vec<u32>> {
         match Language::of(name, bytes) {
+            #[cfg(feature = "source")]
+            None if crate::language::has_other_stage(name) => bail!(
+                Source,
+                "naga compiles only vertex, fragment and compute shaders. {}",
+                self.source.glslang_advice(name)
+            ),
             None if name
                 .extension()
                 .is_some_and(|extension| extension == "glsl") =>

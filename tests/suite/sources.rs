@@ -38,7 +38,7 @@ fn complaint(name: &str, source: &[u8]) -> String {
 }
 
 #[test]
-fn wgsl_behaves_as_its_specification_says() {
+fn wgsl_gets_its_checks_and_its_zeroed_memory() {
     for (flags, scale) in [(&[][..], 3), (&["-D", "scale=5"], 5)] {
         let mut buffers = [vec![0, 7, 0, 99]];
         device().dispatch(
@@ -183,4 +183,70 @@ fn a_long_expression_fits_the_stack_of_any_thread() {
     );
     let output = Optimizer::new().optimize_named("a.vert", source.as_bytes());
     assert!(output.unwrap().size().instructions > 2_000);
+}
+
+/// If this fails, naga has caught up, and `docs/usage.md` may promise more.
+#[test]
+fn naga_departs_from_wgsl_where_the_docs_say() {
+    let source = "@group(0) @binding(0) var<storage, read_write> d: array<u32, 4>;
+        @fragment fn main() { d[0] = d[1] << d[2]; if d[3] == 0 { discard; } }";
+    let listing = disassemble(&compiled("a.wgsl", source, &[]), &[]);
+    assert!(listing.contains("OpKill") && listing.contains("OpShiftLeftLogical"));
+    assert!(!listing.contains("OpBitwiseAnd") && !listing.contains("OpUMod"));
+}
+
+#[cfg(unix)]
+#[test]
+fn where_naga_fails_the_error_ends_with_a_command_that_works() {
+    let sampler = "layout(binding = 0) uniform sampler2D s; layout(location = 0) out vec4 o;
+        void main() { o = texture(s, AT); }";
+    let constant =
+        "layout(constant_id = 0) const float z = 0; void main() { gl_Position = vec4(AT, z, 1); }";
+    let geometry = "layout(points) in; layout(points, max_vertices = 1) out; void main() { AT; }";
+    for (name, source) in [
+        ("it's $HOME; a.frag", sampler),
+        ("-a.frag.glsl", sampler),
+        ("A.VERT", constant),
+        ("a.geom", geometry),
+    ] {
+        let workspace = Workspace::new();
+        fs::write(workspace.path(name), format!("#version 450\n{source}")).unwrap();
+        let flags = ["-DAT=vec2(0, 1)", "--spirv-version=1.2", "--flip-y", "-g"];
+        let failure = workspace.run(&[&flags[..], &["-o", "a", "--", name]].concat(), 1);
+        let message = text(&failure.stderr);
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .current_dir(workspace.path(""))
+            .args(["-c", message.lines().last().unwrap()]);
+        filter(&mut shell, &[]).unwrap_or_else(|error| panic!("{message}{error}"));
+        workspace.run(&[".", "--out-dir", "out"], 0);
+        let module = workspace.read(&format!("out/{name}.spv"));
+        validate(&module, VULKAN).unwrap();
+        let listing = disassemble(&module, &[]);
+        assert!(words(&module)[1] == 0x0001_0200 && listing.contains("OpString"));
+        assert_eq!(
+            listing.contains("OpFNegate"),
+            source == constant,
+            "{listing}"
+        );
+    }
+}
+
+#[test]
+fn no_command_is_given_that_could_not_be_run_or_shown() {
+    let message = complaint("\x1b[2J.geom", b"#version 450");
+    assert!(
+        message.contains("`glslang -V`") && !message.contains('\x1b'),
+        "{message:?}"
+    );
+    let mut without_glslang = program();
+    without_glslang
+        .env("PATH", "")
+        .arg(in_project("shaders/lighting.frag"))
+        .arg("--stats");
+    let message = filter(&mut without_glslang, &[]).unwrap_err();
+    assert!(
+        message.contains("Install glslang") && !message.contains("this command"),
+        "{message}"
+    );
 }

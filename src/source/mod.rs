@@ -1,5 +1,7 @@
 //! Compiles WGSL and GLSL through naga.
 
+mod glslang;
+
 use crate::error::{Result, bail, error};
 use crate::language::{Language, kind};
 use crate::stack::{Nesting, with_enough_stack};
@@ -12,12 +14,13 @@ use naga::{Module, ScalarKind, ShaderStage};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const TRY_GLSLANG: &str = "naga reads only a part of GLSL. If the shader is correct, compile it with `glslang -V` and optimize the .spv file";
+const DEFAULT_MINOR_VERSION: u8 = 3;
 
 /// How WGSL and GLSL are compiled, for [`Optimizer::source_options`](crate::Optimizer::source_options).
 ///
-/// By default a shader does what its language says and no more. For WGSL that includes clamped
-/// indices, guarded integer division and zeroed workgroup memory. Nothing flips Y.
+/// By default WGSL gets clamped indices, guarded integer division and zeroed workgroup memory, and
+/// GLSL gets none of them. Nothing flips Y. naga departs from WGSL in two ways: it does not reduce
+/// the count of a shift, and `discard` ends the invocation.
 ///
 /// ```
 /// use spv_nir_opt::{Optimizer, SourceOptions};
@@ -149,8 +152,9 @@ impl SourceOptions {
             ),
             false => error!(
                 Source,
-                "naga cannot compile this GLSL\n{}\n{TRY_GLSLANG}",
-                text::lines(&report)
+                "naga cannot compile this GLSL\n{}\nnaga reads only a part of GLSL, so the shader may be correct. {}",
+                text::lines(&report),
+                self.glslang_advice(path)
             ),
         };
         let parsed = match is_wgsl {
@@ -167,7 +171,8 @@ impl SourceOptions {
         if !is_wgsl && !module.overrides.is_empty() {
             bail!(
                 Source,
-                "naga cannot keep a `constant_id` adjustable. Compile the shader with `glslang -V` and optimize the .spv file"
+                "naga cannot keep a `constant_id` adjustable. {}",
+                self.glslang_advice(path)
             );
         }
         // The overrides that only other entry points use need no value.
@@ -266,7 +271,7 @@ impl SourceOptions {
             Some(BoundsChecks::Unchecked) | None => BoundsCheckPolicy::Unchecked,
         };
         spv::Options {
-            lang_version: (1, self.minor_version.unwrap_or(3)),
+            lang_version: (1, self.minor_version.unwrap_or(DEFAULT_MINOR_VERSION)),
             flags,
             // With an empty map, this keeps the groups and bindings of the source.
             fake_missing_bindings: true,
