@@ -23,11 +23,11 @@ fn samples_shrink_at_each_level() {
 }
 
 #[test]
-fn the_compiled_sample_matches_its_source() {
-    assert!(
-        std::fs::read(in_project("shaders/lighting.frag.spv")).unwrap()
-            == sample("lighting.frag", &[])
-    );
+fn the_compiled_samples_match_their_sources() {
+    for name in SAMPLES {
+        let compiled = std::fs::read(in_project(&format!("shaders/{name}.spv"))).unwrap();
+        assert!(compiled == sample(name, &[]), "{name}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod generator;
 mod library;
 mod limits;
 mod linking;
+mod manual;
 mod nothing_lost;
 mod pass_limit;
 mod pipeline;
