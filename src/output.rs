@@ -156,7 +156,7 @@ impl fmt::Display for Warning {
                 "the origin of gl_FragCoord moves to the upper left; flip Y in the application",
             ),
             Self::Unlinked => f.write_str(
-                "the varyings are left as they are, since their layout is not known; specialize the lengths of their arrays",
+                "the varyings are left as they are, since their layout is not known or a stage passes them through; specialize the lengths of their arrays, if any",
             ),
             Self::Unstructured { functions } => {
                 write!(

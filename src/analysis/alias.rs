@@ -68,6 +68,15 @@ pub fn memory_flags(code: Code, access: &Inst) -> Flags {
     flags | pointer.flags
 }
 
+/// What the decorations on the way to a pointer, or to the image that it gave, say of the memory.
+pub fn qualifiers(code: Code, value: Value) -> Flags {
+    let way = std::iter::successors(Some(code.inst(value)), |inst| {
+        let is_image = inst.op == Op::Load && code.globals.is_image_or_sampler(inst.ty);
+        (is_image || inst.op == Op::AccessChain).then(|| code.inst(inst.args[0]))
+    });
+    way.map(|inst| inst.flags).collect()
+}
+
 impl Path {
     pub fn of(code: Code, mut pointer: Value) -> Self {
         let class = code.info(pointer).class;

@@ -4,7 +4,7 @@
 //! write mask from its data, but all of whatever serves as its address. A lane that only feeds
 //! unread lanes, such as its own loop phi, is unread.
 
-use super::all_lanes;
+use super::{all_lanes, tolerates_any_operands};
 use crate::ir::{Code, Inst, Kind, Label, Op, Value, ValueMap};
 use spirv::ImageFormat;
 
@@ -102,7 +102,9 @@ impl Search<'_> {
                     }),
                 );
             }
-            _ if code.is_lanewise(inst) => inst.args.iter().for_each(|&arg| self.mark(arg, read)),
+            _ if code.is_lanewise(inst) && tolerates_any_operands(code, inst) => {
+                inst.args.iter().for_each(|&arg| self.mark(arg, read))
+            }
             _ => mark_all(self, &inst.args),
         }
     }

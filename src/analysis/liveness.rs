@@ -72,10 +72,10 @@ impl<F: FnMut(&Inst) -> bool> Search<'_, F> {
                     false
                 }
                 Effect::Load => {
-                    memory_flags(self.code, inst).intersects(Flags::VOLATILE | Flags::PINNED)
+                    memory_flags(self.code, inst).intersects(Flags::VOLATILE | Flags::OBSERVED)
                 }
                 Effect::Store => !self.link_to_variable(value),
-                Effect::Query | Effect::Derivative => self.is_pinned_query(inst),
+                Effect::Guarded | Effect::Query | Effect::Derivative => self.is_observed(inst),
                 Effect::Debug => false,
                 effect => !effect.is_removable(),
             };
@@ -116,17 +116,12 @@ impl<F: FnMut(&Inst) -> bool> Search<'_, F> {
     }
 
     /// Whether it reads a volatile image, or an input whose use changes the pipeline.
-    fn is_pinned_query(&self, inst: &Inst) -> bool {
-        let texel_operands = spirv::ImageOperands::from_bits_retain(
-            inst.args.get(2).map_or(0, |mask| mask.number()),
-        );
+    fn is_observed(&self, inst: &Inst) -> bool {
         match inst.op {
-            Op::ImageRead | Op::ImageSparseRead => {
-                self.code.globals.target.has_volatile
-                    || texel_operands.contains(spirv::ImageOperands::VOLATILE_TEXEL)
-            }
+            op if inst.flags.contains(Flags::VOLATILE) => op.reads_texels(),
+            Op::ImageRead | Op::ImageSparseRead => self.code.globals.target.has_volatile,
             Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
-                memory_flags(self.code, inst).contains(Flags::PINNED)
+                memory_flags(self.code, inst).contains(Flags::OBSERVED)
             }
             _ => false,
         }

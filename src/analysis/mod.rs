@@ -10,13 +10,15 @@ mod float;
 mod jumps;
 mod lanes;
 mod liveness;
+mod mobility;
 mod publication;
 mod size;
 mod speculation;
 mod trip_count;
 mod variable_uses;
+mod verify_pins;
 
-pub use alias::{Overlap, Path, memory_flags, root_of};
+pub use alias::{Overlap, Path, memory_flags, qualifiers, root_of};
 pub use bounds::{Bounds, changes_only_the_sign, is_never_negative};
 pub use call_graph::{CallGraph, CallSite, call_sites};
 pub use components_read::components_read;
@@ -28,11 +30,17 @@ pub use jumps::{
 };
 pub use lanes::{Lane, all_lanes, lanes_in, mask_of};
 pub use liveness::Liveness;
+pub use mobility::{
+    has_pinned_phi, is_repeatable, may_gain_user, may_join, may_leave_arm, may_pass_phi,
+    may_replace_parameter, may_reroute_jumps, may_speculate, takes_uniform_indices,
+    tolerates_any_operands,
+};
 pub use publication::{Memories, published_by};
 pub use size::{extent, own_extent};
-pub use speculation::{is_movable, is_repeatable, speculation_cost};
+pub use speculation::speculation_cost;
 pub use trip_count::{CountedExit, counted_exits};
 pub use variable_uses::{
     ComplexUseOptions, Use, are_indexed_arrays, has_free_layout, module_variable_uses,
     variable_uses,
 };
+pub use verify_pins::verify_pins;

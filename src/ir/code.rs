@@ -1,7 +1,6 @@
 //! A read-only view of a function together with the globals that it refers to.
 
 use super::{Flags, Function, Globals, Inst, Kind, Type, TypeInfo, Value};
-use spirv::Decoration;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy)]
@@ -34,16 +33,6 @@ impl<'a> Code<'a> {
         inst.flags.intersects(Flags::EXACT | Flags::NO_CONTRACTION)
             || target.exact_widths & width != 0
             || target.awaits_exact_marks
-    }
-
-    /// Whether an argument can stand in for a parameter. Otherwise the parameter's decorations
-    /// would be lost, and a kernel's may ask for a copy.
-    pub fn is_plain_parameter(self, param: Value) -> bool {
-        let param = &self.func[param];
-        let mut annotations = self.globals.annotations(param.decorations).iter();
-        !param.flags.contains(Flags::VOLATILE)
-            && annotations
-                .all(|annotation| annotation.parameters(Decoration::FuncParamAttr).is_none())
     }
 
     /// Whether an operand has lanes that cannot be counted.

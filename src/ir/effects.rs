@@ -135,6 +135,14 @@ impl Op {
         matches!(self.effect(), Effect::Load | Effect::Store | Effect::Atomic)
     }
 
+    /// Whether it samples, fetches, gathers or reads.
+    pub fn reads_texels(self) -> bool {
+        let is_among = |first: Op, last: Op| (first.0..=last.0).contains(&self.0);
+        is_among(Op::ImageSampleImplicitLod, Op::ImageRead)
+            || is_among(Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather)
+            || self == Op::ImageSparseRead
+    }
+
     /// Calls do, and instructions that the table lacks may, to call back.
     #[inline]
     pub fn may_name_a_function(self) -> bool {

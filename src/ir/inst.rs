@@ -49,10 +49,12 @@ bitflags::bitflags! {
         const READ_ONLY = 1 << 7;
         const RESTRICT = 1 << 8;
         const ALIASED = 1 << 9;
-        /// An input whose mere use changes the pipeline, so that even a dead load stays.
-        const PINNED = 1 << 10;
+        /// A variable that matters to the pipeline by itself, so that it and even a dead load stay.
+        const OBSERVED = 1 << 10;
         /// A scope whose end becomes its loop's continue target.
         const CONTINUE = 1 << 11;
+        /// A phi that chooses nothing. It takes a value out of a construct, and cannot be written.
+        const PINNED = 1 << 12;
     }
 }
 

@@ -11,6 +11,8 @@ pub struct Target {
     pub exact_widths: u8,
     /// Float widths that round toward zero, which constant folding does not imitate.
     pub truncating_widths: u8,
+    /// Float widths on which any operation flushes denormals, so that none is an identity.
+    pub flushing_widths: u8,
     /// Whether there are invariant outputs, and what feeds them has not been marked exact yet.
     /// Until then, all code is.
     pub awaits_exact_marks: bool,
@@ -19,6 +21,7 @@ pub struct Target {
     /// Likewise for `Coherent`.
     pub has_coherent: bool,
     pub has_exotic_types: bool,
+    pub has_pinned_phis: bool,
     /// Whether a pointer's type may name the wrong storage class, as it may before legalization.
     pub has_loose_pointers: bool,
 }

@@ -81,6 +81,7 @@ bitflags::bitflags! {
         /// A physical pointer. Variables that hold one need an aliasing decoration.
         const ADDRESS = 1 << 5;
         const INVARIANT = 1 << 6;
+        const MATRIX = 1 << 7;
     }
 }
 
@@ -225,6 +226,13 @@ impl Globals {
         } else {
             ty
         }
+    }
+
+    pub fn is_image_or_sampler(&self, ty: Type) -> bool {
+        matches!(
+            self[ty].op,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage
+        )
     }
 
     /// The format of a float that is not IEEE's.
@@ -385,6 +393,9 @@ impl Globals {
             depth: inner.depth + 1,
             ..TypeInfo::NONE
         };
+        if kind == Kind::Matrix {
+            info.traits |= Traits::MATRIX;
+        }
         match kind {
             Kind::Vector | Kind::Matrix => (info.scalar, info.width) = (inner.scalar, inner.width),
             Kind::Array if len == 0 => info.traits |= Traits::UNSIZED,

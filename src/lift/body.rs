@@ -7,7 +7,7 @@ use super::symbols::Symbols;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::ir::{Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
 use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
-use spirv::MemoryAccess;
+use spirv::{ImageOperands, MemoryAccess};
 use std::ops::Range;
 
 pub struct BodyLifter<'a, 'm> {
@@ -203,6 +203,10 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                 inst.flags |= access_flags(&inst);
                 self.insert(inst)?
             }
+            op if op.reads_texels() => {
+                inst.flags |= texel_flags(&inst);
+                self.insert(inst)?
+            }
             // Interning can make two types one.
             Op::CopyLogical if self.b.ty(inst.args[0]) == inst.ty => self.insert(Inst {
                 op: Op::CopyObject,
@@ -388,5 +392,20 @@ fn access_flags(inst: &Inst) -> Flags {
     let mut flags = Flags::empty();
     flags.set(Flags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
     flags.set(Flags::COHERENT, !hints.contains(mask));
+    flags
+}
+
+fn texel_flags(inst: &Inst) -> Flags {
+    let mask = inst.args.iter().find_map(|arg| arg.as_literal());
+    let mask = ImageOperands::from_bits_retain(mask.unwrap_or_default());
+    let mut flags = Flags::empty();
+    flags.set(
+        Flags::VOLATILE,
+        mask.contains(ImageOperands::VOLATILE_TEXEL),
+    );
+    flags.set(
+        Flags::COHERENT,
+        mask.contains(ImageOperands::NON_PRIVATE_TEXEL),
+    );
     flags
 }

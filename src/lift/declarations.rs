@@ -9,7 +9,7 @@ use crate::ir::{
     Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Scalar, TypeInfo, Value, typecheck,
 };
 use crate::spv::{Defines, Instruction};
-use spirv::{BuiltIn, Capability, Decoration};
+use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 /// SPIR-V's universal limit on nested structs is 255.
 const MAX_TYPE_DEPTH: u32 = 512;
@@ -218,18 +218,21 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
 fn variable_flags(globals: &Globals, variable: Value) -> Flags {
     let pointer = globals.info(globals[variable].ty);
     let block = globals.leaf_type(pointer.element);
+    let has = |decoration| {
+        globals.is_decorated(variable, decoration) || globals.is_decorated(block, decoration)
+    };
     match (pointer.class, globals.built_in(variable)) {
         // These change while the shader runs.
         (_, Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR)) => Flags::COHERENT,
         // Using any of these turns on sample shading.
-        (_, Some(BuiltIn::SampleId | BuiltIn::SamplePosition)) => Flags::READ_ONLY | Flags::PINNED,
-        (Class::INPUT, _)
-            if [variable, block]
-                .iter()
-                .any(|&v| globals.is_decorated(v, Decoration::Sample)) =>
-        {
-            Flags::READ_ONLY | Flags::PINNED
+        (_, Some(BuiltIn::SampleId | BuiltIn::SamplePosition)) => {
+            Flags::READ_ONLY | Flags::OBSERVED
         }
+        // A passthrough input goes on to the next stage unread.
+        (Class::INPUT, _) if has(Decoration::Sample) || has(Decoration::PassthroughNV) => {
+            Flags::READ_ONLY | Flags::OBSERVED
+        }
+        (class, _) if is_named_by_location(globals, class) => Flags::OBSERVED,
         (Class::UNIFORM, _) if globals.is_decorated(block, Decoration::BufferBlock) => {
             Flags::empty()
         }
@@ -238,4 +241,17 @@ fn variable_flags(globals: &Globals, variable: Value) -> Flags {
         }
         _ => Flags::empty(),
     }
+}
+
+/// NVIDIA's instructions for tracing and calling take the `Location` of their data, not its id.
+fn is_named_by_location(globals: &Globals, class: Class) -> bool {
+    use StorageClass::*;
+    let is_data = matches!(
+        StorageClass::from_u32(class.0),
+        Some(RayPayloadKHR | IncomingRayPayloadKHR | CallableDataKHR | IncomingCallableDataKHR)
+    );
+    is_data
+        && [Capability::RayTracingNV, Capability::RayTracingMotionBlurNV]
+            .into_iter()
+            .any(|capability| globals.target.has(capability))
 }

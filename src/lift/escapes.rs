@@ -6,8 +6,9 @@
 
 use super::body::BodyLifter;
 use super::symbols::Symbol;
+use crate::analysis::{is_repeatable, may_pass_phi};
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Class, Flags, Inst, Label, LabelMap, Op, Traits, Value};
+use crate::ir::{Class, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -85,15 +86,24 @@ impl BodyLifter<'_, '_> {
         }
     }
 
-    /// Pointers and images may not pass through a phi, so they are computed again.
+    /// What may not pass through a phi is computed again, if that gives the same value.
     fn is_rebuildable(&self, value: Value) -> bool {
         let inst = &self.b.func[value];
         let is_handle = self.b.info(value).traits.contains(Traits::HANDLE);
         match inst.op {
             Op::Load => is_handle && self.b.info(inst.args[0]).class == Class::UNIFORM_CONSTANT,
             Op::Phi | Op::Select => false,
-            op => is_handle && op.effect().is_repeatable(),
+            _ => !may_pass_phi(self.b.code(), value) && is_repeatable(self.b.code(), inst),
         }
+    }
+
+    /// Whether a phi of the value could not be written.
+    fn is_pinned(&self, value: Value) -> bool {
+        let (target, info) = (&self.b.globals.target, self.b.info(value));
+        let is_variable_pointer = info.kind == Kind::Pointer
+            && target.has_variable_pointers()
+            && matches!(info.class, Class::STORAGE_BUFFER | Class::WORKGROUP);
+        !may_pass_phi(self.b.code(), value) && !is_variable_pointer && target.is_shader()
     }
 
     /// Lifts the definition of `id` once more, here.
@@ -137,6 +147,10 @@ impl BodyLifter<'_, '_> {
         let Inst { ty, flags, .. } = self.b.func[symbol.value];
         let phi = self.b.phi(construct, ty);
         self.b.func[phi].flags = flags & (Flags::RELAXED | Flags::NON_UNIFORM);
+        if self.is_pinned(symbol.value) {
+            self.b.func[phi].flags |= Flags::PINNED;
+            self.b.globals.target.has_pinned_phis = true;
+        }
         self.nesting.phis.insert((symbol.value, construct), phi);
         Some(phi)
     }

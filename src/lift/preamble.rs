@@ -155,7 +155,8 @@ impl Lifter<'_> {
             return;
         };
         let width = match (mode, inst.args.get(2)) {
-            (FPFastMathDefault, Some(&ty)) => globals.info(ty).width,
+            // A type without a default of its own then has no fast math at all.
+            (FPFastMathDefault, _) => Target::ALL_WIDTHS,
             (_, Some(width)) => width.number() as u8,
             (_, None) => Target::ALL_WIDTHS,
         };
@@ -171,8 +172,10 @@ impl Lifter<'_> {
         ) {
             globals.target.exact_widths |= width;
         }
-        if mode == RoundingModeRTZ {
-            globals.target.truncating_widths |= width;
+        match mode {
+            RoundingModeRTZ => globals.target.truncating_widths |= width,
+            DenormFlushToZero => globals.target.flushing_widths |= width,
+            _ => {}
         }
     }
 }

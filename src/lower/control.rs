@@ -15,6 +15,8 @@ pub struct Control {
     block_is_merge: bool,
     /// The loop whose header the current block is, until its `OpLoopMerge` has been written.
     unannounced: Option<Value>,
+    /// Whether a pinned value has had to go through a phi.
+    pub has_lost_pin: bool,
 }
 
 /// The block for a label, and the branches to it so far.
@@ -177,6 +179,7 @@ impl FunctionWriter<'_> {
     }
 
     fn phi(&mut self, phi: &Inst, entries: impl IntoIterator<Item = u32>) -> u32 {
+        self.control.has_lost_pin |= phi.flags.contains(Flags::PINNED);
         let id = self.writer.fresh_id();
         let mut words = self.writer.result(phi, id);
         words.extend(entries);

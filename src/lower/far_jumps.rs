@@ -7,8 +7,10 @@
 //! loop { …; jump outer(x) }   →   loop { …; break(true, x) } (flag, y); if flag { jump outer(y) }
 //! ```
 //!
-//! SPIR-V does let a switch break out of its loop, but naga and some drivers misread that.
+//! SPIR-V does let a switch break out of its loop, but naga and some drivers misread that. So
+//! such a jump stays only where a pinned value rules the flag out.
 
+use crate::analysis::has_pinned_phi;
 use crate::ir::{Args, Builder, Flags, Label, LabelMap, Op, Value};
 
 pub fn legalize_far_jumps(b: &mut Builder) {
@@ -27,6 +29,7 @@ struct Legalizer {
 
 struct Breakable {
     exit: Label,
+    is_loop: bool,
     breaks: Vec<Value>,
     far_jumps: Vec<Value>,
 }
@@ -49,7 +52,10 @@ impl Legalizer {
     fn note(&mut self, b: &Builder, jump: Value) {
         let label = b.func[jump].label;
         let depth = self.open.len();
-        let Some(innermost) = self.open.last_mut() else {
+        let left = self
+            .loop_to_leave_directly(b, label)
+            .unwrap_or(depth.saturating_sub(1));
+        let Some(innermost) = self.open.get_mut(left) else {
             return;
         };
         if label == innermost.exit {
@@ -59,6 +65,17 @@ impl Legalizer {
         {
             innermost.far_jumps.push(jump);
         }
+    }
+
+    /// The index of the innermost loop, if it ends at `label` and a pinned value leaves on the way.
+    fn loop_to_leave_directly(&self, b: &Builder, label: Label) -> Option<usize> {
+        if !b.globals.target.has_pinned_phis {
+            return None;
+        }
+        let index = self.open.iter().rposition(|open| open.is_loop)?;
+        let mut left = self.open[index..].iter();
+        (self.open[index].exit == label && left.any(|open| has_pinned_phi(b.code(), open.exit)))
+            .then_some(index)
     }
 
     fn construct(&mut self, b: &mut Builder, value: Value) {
@@ -72,6 +89,7 @@ impl Legalizer {
         if is_breakable {
             self.open.push(Breakable {
                 exit,
+                is_loop: op == Op::Loop,
                 breaks: Vec::new(),
                 far_jumps: Vec::new(),
             });
@@ -92,6 +110,7 @@ impl Legalizer {
             exit,
             breaks,
             far_jumps,
+            ..
         } = construct;
         let mut targets: Vec<Label> = far_jumps.iter().map(|&jump| b.func[jump].label).collect();
         targets.sort();

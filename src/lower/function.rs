@@ -2,9 +2,12 @@
 
 use super::control::Control;
 use super::writer::{Words, Writer};
-use crate::ir::{Code, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
+use crate::analysis::root_of;
+use crate::error::{Result, bail};
+use crate::ir::{Class, Code, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
 use crate::spv::{Section, Version};
 use smallvec::SmallVec;
+use spirv::Decoration;
 
 /// How many vectors of conditions are kept for reuse.
 const SPLAT_WINDOW: usize = 32;
@@ -23,8 +26,10 @@ pub struct FunctionWriter<'a> {
     used: ValueMap<bool>,
     /// For each variable, the store that serves as its initializer.
     initializers: ValueMap<Value>,
-    /// The sampled images written in the current block.
-    sampled_images: Vec<Value>,
+    /// The variables that have any other store.
+    is_written: ValueMap<bool>,
+    /// The images and samplers written in the current block.
+    block_images: Vec<Value>,
     /// The vectors of one condition that are in scope: each condition and type, with the id.
     pub splats: Vec<((Value, Type), u32)>,
 }
@@ -34,7 +39,7 @@ pub fn write_function(
     globals: &mut Globals,
     func: &Function,
     out: &mut Section,
-) {
+) -> Result {
     out.words.reserve(func.value_count() * 4);
     let mut this = FunctionWriter {
         writer,
@@ -46,7 +51,8 @@ pub fn write_function(
         control: Control::default(),
         used: ValueMap::with_len(func.value_count()),
         initializers: ValueMap::default(),
-        sampled_images: Vec::new(),
+        is_written: ValueMap::default(),
+        block_images: Vec::new(),
         splats: Vec::new(),
     };
     this.set_line(this.globals[func.handle].loc);
@@ -62,6 +68,13 @@ pub fn write_function(
         this.body();
     }
     this.out.push(Op::FunctionEnd, &[]);
+    if this.control.has_lost_pin {
+        bail!(
+            Unsupported,
+            "a value that SPIR-V allows no phi outlives the construct that defines it"
+        );
+    }
+    Ok(())
 }
 
 impl FunctionWriter<'_> {
@@ -86,6 +99,11 @@ impl FunctionWriter<'_> {
                     .some()
                     .map(|store| func[store].args[1]),
             );
+            if self.is_written[variable] {
+                inst.decorations = self
+                    .globals
+                    .undecorated(inst.decorations, Decoration::NonWritable);
+            }
             self.set_line(inst.loc);
             self.write(variable, &inst);
         }
@@ -126,11 +144,23 @@ impl FunctionWriter<'_> {
                 && func[variable].op == Op::Variable
                 && !self.used[variable]
                 && stored.is_global()
-                && (self.globals.is_constant(stored) || self.globals[stored].op == Op::Variable)
+                && self.is_initializer(stored)
             {
                 self.initializers[variable] = value;
             }
             func.walk_all(&[value], &mut |value, inst| {
+                if inst.op == Op::Store {
+                    let root = root_of(
+                        Code {
+                            globals: self.globals,
+                            func,
+                        },
+                        inst.args[0],
+                    );
+                    if root.is_local() && !func[root].decorations.is_empty() {
+                        self.is_written[root] |= self.initializers[root] != value;
+                    }
+                }
                 let joins_base = inst.op == Op::AccessChain
                     && inst.args[0].is_local()
                     && func[inst.args[0]].op == Op::AccessChain;
@@ -151,24 +181,31 @@ impl FunctionWriter<'_> {
         }
     }
 
+    fn is_initializer(&self, global: Value) -> bool {
+        let op = self.globals[global].op;
+        self.globals.is_constant(global)
+            || op == Op::Variable
+            || (Op::SpecConstantTrue.0..=Op::SpecConstantOp.0).contains(&op.0)
+    }
+
     pub fn start_block(&mut self, id: u32) {
         self.out.push(Op::Label, &[id]);
         self.control.enter_block(id);
         self.loc = Value::NONE;
-        for image in self.sampled_images.drain(..) {
+        for image in self.block_images.drain(..) {
             self.ids[image] = 0;
         }
     }
 
-    /// The id of a value. A sampled image must be made in the block that uses it, so it is
-    /// written only now.
+    /// The id of a value. An image or a sampler must be loaded, and a sampled image made, in the
+    /// block that uses it, so it is written only now.
     #[inline]
     pub fn id(&mut self, value: Value) -> u32 {
         if !value.is_local() {
             return self.writer.global_id(value);
         }
         if self.ids[value] == 0 {
-            self.sampled_images.push(value);
+            self.block_images.push(value);
             self.write(value, &self.func[value]);
         }
         self.ids[value]
@@ -180,7 +217,10 @@ impl FunctionWriter<'_> {
         let inst = &self.func[value];
         match inst.op {
             Op::SampledImage => return,
-            Op::CopyObject if inst.args[0].is_local() && self.is_sampled_image(inst.args[0]) => {
+            Op::Load if self.used[value] && self.loads_descriptor(inst) => return,
+            Op::CopyObject | Op::Image
+                if inst.args[0].is_local() && self.is_made_on_use(inst.args[0]) =>
+            {
                 return;
             }
             Op::AccessChain if !self.used[value] => return,
@@ -204,8 +244,13 @@ impl FunctionWriter<'_> {
         }
     }
 
-    fn is_sampled_image(&self, value: Value) -> bool {
-        self.ids[value] == 0 || self.sampled_images.contains(&value)
+    fn loads_descriptor(&self, load: &Inst) -> bool {
+        self.globals.is_image_or_sampler(load.ty)
+            && self.code().info(load.args[0]).class == Class::UNIFORM_CONSTANT
+    }
+
+    fn is_made_on_use(&self, value: Value) -> bool {
+        self.ids[value] == 0 || self.block_images.contains(&value)
     }
 
     /// Whether all that a debug record mentions has been written.
@@ -213,7 +258,7 @@ impl FunctionWriter<'_> {
         let subject = self.code().inst(record.args[Inst::DEBUG_OPERAND]).op;
         (record.op == Op::DebugValue || matches!(subject, Op::Variable | Op::FunctionParameter))
             && record.args.iter().all(|&arg| match self.globals[arg].op {
-                _ if arg.is_local() => !self.is_sampled_image(arg),
+                _ if arg.is_local() => !self.is_made_on_use(arg),
                 Op::Variable => self.writer.global_ids[arg] != 0,
                 _ => arg.is_some(),
             })

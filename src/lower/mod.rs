@@ -25,7 +25,7 @@ pub fn lower(mut module: Module) -> Result<Vec<u32>> {
     let mut writer = Writer::default();
     let mut code = Section::default();
     for func in &module.functions {
-        function::write_function(&mut writer, &mut module.globals, func, &mut code);
+        function::write_function(&mut writer, &mut module.globals, func, &mut code)?;
     }
     sections::write_module(writer, &module, code)
 }

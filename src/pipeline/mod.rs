@@ -14,6 +14,7 @@ pub use link::{check_stages, link};
 pub use list::Pass;
 pub use recipe::{Level, Printing, Recipe};
 
+use crate::analysis::verify_pins;
 use crate::error::Result;
 use crate::ir::{Builder, Code, Module, verify};
 use crate::passes::Options;
@@ -80,6 +81,8 @@ struct Pipeline<'a> {
     recipe: &'a Recipe,
     options: Options,
     outcome: Outcome,
+    /// Whether the input kept the rules for pinned values, so that the passes can be held to them.
+    checks_pins: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -91,6 +94,7 @@ impl<'a> Pipeline<'a> {
                 budget: recipe.budget.clone(),
                 ..Outcome::default()
             },
+            checks_pins: false,
         }
     }
 
@@ -99,6 +103,8 @@ impl<'a> Pipeline<'a> {
         let mut pipeline = Self::new(recipe);
         pipeline.observe(module, LIFT, true);
         pipeline.whatever_the_limit(|this| this.make_early_changes(module))?;
+        let keeps_pins = |index| verify_pins(module.code(index)).is_ok();
+        pipeline.checks_pins = cfg!(debug_assertions) && module.trees().into_iter().all(keeps_pins);
         if recipe.optimizes() {
             pipeline.optimize(module);
         }
@@ -155,7 +161,7 @@ impl<'a> Pipeline<'a> {
     fn note_run_on(&mut self, code: Code, pass: &Pass, changed: bool) {
         self.count(pass, changed);
         self.print(pass.name(), changed, code);
-        check(pass.name(), changed, code);
+        self.check(pass.name(), changed, code);
     }
 
     fn count(&mut self, pass: &Pass, changed: bool) {
@@ -175,7 +181,7 @@ impl<'a> Pipeline<'a> {
             module
                 .trees()
                 .into_iter()
-                .for_each(|index| check(name, changed, module.code(index)));
+                .for_each(|index| self.check(name, changed, module.code(index)));
         }
     }
 
@@ -189,15 +195,22 @@ impl<'a> Pipeline<'a> {
             writeln!(self.outcome.ir, "; after {name}{ir}").expect("a string takes any text");
         }
     }
-}
 
-/// Verifies the IR, in debug builds.
-fn check(pass: &str, changed: bool, code: Code) {
-    debug_assert!(code.has_current_census(), "{pass} hid a change");
-    if cfg!(debug_assertions)
-        && changed
-        && let Err(fault) = verify(code)
-    {
-        panic!("{pass} broke the IR: {fault}\n{code}");
+    /// Verifies the IR, in debug builds.
+    fn check(&self, pass: &str, changed: bool, code: Code) {
+        debug_assert!(code.has_current_census(), "{pass} hid a change");
+        let check_pins = |()| {
+            if self.checks_pins {
+                verify_pins(code)
+            } else {
+                Ok(())
+            }
+        };
+        if cfg!(debug_assertions)
+            && changed
+            && let Err(fault) = verify(code).and_then(check_pins)
+        {
+            panic!("{pass} broke the IR: {fault}\n{code}");
+        }
     }
 }

@@ -67,9 +67,13 @@ impl Case {
             .collect();
         let target = self.directives("target").next().unwrap_or(self.env());
         let expected = self.directives("run").next().map(|_| run(&input));
+        let quiet: &[&str] = match self.directives("may").next() {
+            Some("warn") => &["--quiet"],
+            _ => &[],
+        };
         // The case's own flags come last, so that they can choose one level.
         for level in ["-O0", "-O", "-Os"] {
-            let output = try_optimize(&input, &[&[level], &flags[..]].concat(), target);
+            let output = try_optimize(&input, &[&[level], quiet, &flags].concat(), target);
             let checked = output.and_then(|output| match level {
                 _ if expected
                     .as_ref()

@@ -2,7 +2,7 @@
 //!
 //! `if c { x = a + 1 } else { x = b }` becomes `x = select(c, a + 1, b)`.
 
-use crate::analysis::speculation_cost;
+use crate::analysis::{may_pass_phi, speculation_cost};
 use crate::ir::{Builder, Code, Inst, Label, Op, Value};
 use crate::passes::Options;
 use spirv::SelectionControl;
@@ -56,7 +56,7 @@ pub(super) fn forbids_flattening(construct: &Inst) -> bool {
 
 /// naga rejects a select of aggregates even where SPIR-V allows it.
 pub(super) fn is_selectable(code: Code, phi: Value) -> bool {
-    code.info(phi).has_lanes() && code.info(phi).is_plain_data()
+    code.info(phi).has_lanes() && may_pass_phi(code, phi)
 }
 
 /// Places both arms of an if, and a select for each phi whose operands differ.

@@ -1,6 +1,6 @@
 //! Unrolls loops with a known trip count.
 
-use crate::analysis::{CountedExit, Path, counted_exits, extent, own_extent};
+use crate::analysis::{CountedExit, Path, counted_exits, extent, may_reroute_jumps, own_extent};
 use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
@@ -53,7 +53,7 @@ fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
             b.func
                 .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
         }
-        if waits {
+        if waits || !may_reroute_jumps(b.code(), body) {
             continue;
         }
         let Some(plan) = Plan::of(b.code(), construct, aim, &mut known) else {

@@ -9,7 +9,7 @@
 use super::reads::scalars_read;
 use super::varyings::{Link, Varying, count_scalars, part_types};
 use super::writes::Writes;
-use crate::analysis::{Path, Use, all_lanes, mask_of, module_variable_uses};
+use crate::analysis::{Path, Use, all_lanes, mask_of, may_gain_user, module_variable_uses};
 use crate::ir::{Args, Builder, Class, Flags, Inst, Kind, Label, Module, Op, Value};
 
 use crate::passes::variables::shrink::narrow_global;
@@ -76,7 +76,9 @@ fn is_replaceable(module: &Module, output: &Varying) -> bool {
     module_variable_uses(
         module,
         |_, variable| variable == output.variable,
-        |_, _, _, role| is_plain &= matches!(role, Use::Load | Use::Store),
+        |code, _, user, role| {
+            is_plain &= role == Use::Load || role == Use::Store && may_gain_user(code, user.args[1])
+        },
     );
     is_plain
 }

@@ -6,7 +6,7 @@ use crate::error::{Result, bail};
 use crate::ir::{Class, Code, Globals, Kind, Module, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::Decoration;
+use spirv::{Capability, Decoration};
 use std::ops::Range;
 
 /// Far more than any device passes between stages.
@@ -226,6 +226,14 @@ pub struct Link {
 
 impl Link {
     pub fn of(modules: &[Module], stages: [Stage; 2]) -> Option<Self> {
+        // Such a stage reads and writes without an instruction.
+        let passes_through = |stage: &Stage| {
+            let target = &modules[stage.module].globals.target;
+            stage.kind == StageKind::Geometry && target.has(Capability::GeometryShaderPassthroughNV)
+        };
+        if stages.iter().any(passes_through) {
+            return None;
+        }
         Some(Self {
             stages,
             outputs: Varyings::of(&modules[stages[0].module], stages[0], Class::OUTPUT)?,

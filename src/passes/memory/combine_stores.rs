@@ -9,7 +9,8 @@
 
 use super::WINDOW;
 use crate::analysis::{
-    Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, memory_flags, published_by,
+    Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, may_gain_user, memory_flags,
+    published_by,
 };
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value};
 use crate::passes::Options;
@@ -183,7 +184,8 @@ fn vector_access(code: Code, store: &Inst) -> Option<(Value, u32)> {
         }
         None => return None,
     };
-    (!memory_flags(code, store).contains(Flags::VOLATILE)).then_some(access)
+    let is_volatile = memory_flags(code, store).contains(Flags::VOLATILE);
+    (!is_volatile && may_gain_user(code, store.args[1])).then_some(access)
 }
 
 /// Whether two stores have the same memory operands, but for the alignment.

@@ -2,7 +2,7 @@
 //! value that is there already.
 
 use super::WINDOW;
-use crate::analysis::{Overlap, Path, memory_flags};
+use crate::analysis::{Overlap, Path, may_gain_user, memory_flags};
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Label, Op, Traits, Value};
 use crate::passes::Options;
 
@@ -145,6 +145,7 @@ impl Propagation {
         };
         let known = self
             .find(b.code(), &path)
+            .filter(|fact| can_stand_for(b.code(), fact.value, load))
             .and_then(|fact| part_of(b, fact.value, &path.indices[fact.path.indices.len()..]));
         match known.filter(|&known| b.ty(known) == b.ty(load)) {
             Some(known) => {
@@ -177,6 +178,15 @@ impl Propagation {
         }
         b.place(store);
     }
+}
+
+/// A relaxed load may have dropped bits that the memory still has.
+fn can_stand_for(code: Code, known: Value, load: Value) -> bool {
+    let is_relaxed_load = |value| {
+        let inst = code.inst(value);
+        inst.op == Op::Load && inst.flags.contains(Flags::RELAXED)
+    };
+    may_gain_user(code, known) && (is_relaxed_load(load) || !is_relaxed_load(known))
 }
 
 fn trackable_path(code: Code, access: &Inst) -> Option<Path> {

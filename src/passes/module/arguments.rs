@@ -1,7 +1,7 @@
 //! Drops the arguments that a function does not use or always gets the same constant for, and a
 //! result that no caller uses or that is always the same constant.
 
-use crate::analysis::{CallSite, call_sites};
+use crate::analysis::{CallSite, call_sites, may_replace_parameter, qualifiers};
 use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
@@ -53,8 +53,9 @@ fn drop_parameters(
         let arguments = sites
             .iter()
             .map(|site| module.functions[site.caller][site.call].args[1 + position]);
-        let constant =
-            common_global(arguments).filter(|_| module.code(index).is_plain_parameter(param));
+        let code = module.code(index);
+        let constant = common_global(arguments)
+            .filter(|&global| may_replace_parameter(code, param, qualifiers(code, global)));
         if constant.is_none() && uses[param] > 0 {
             continue;
         }

@@ -3,7 +3,9 @@
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{CallGraph, extent};
+use crate::analysis::{
+    CallGraph, extent, may_pass_phi, may_replace_parameter, may_reroute_jumps, qualifiers,
+};
 use crate::error::{Result, bail};
 use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
@@ -98,6 +100,7 @@ pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result
             let summary = Summary::of(module, index, 1, &summaries);
             summaries[index] = Summary {
                 is_inlinable: summary.size <= MAX_CALLER,
+                is_forced: true,
                 ..summary
             };
         }
@@ -134,6 +137,8 @@ struct Summary {
     depth: usize,
     returns_early: bool,
     is_inlinable: bool,
+    /// Whether it has to go, even at the cost of its parameters' qualifiers.
+    is_forced: bool,
 }
 
 impl Summary {
@@ -170,11 +175,8 @@ impl Summary {
         let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
         let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
             && !names_function
-            && func
-                .params
-                .iter()
-                .all(|&param| code.is_plain_parameter(param))
-            && (!returns_early || code.info(func.handle).is_plain_data());
+            && (!returns_early
+                || may_pass_phi(code, func.handle) && may_reroute_jumps(code, Label::BODY));
         // The call and the last return go. Other returns need a construct to leave.
         let copy = extent.words + if returns_early { SCOPE_WORDS } else { 0 };
         let call = 8 + func.params.len();
@@ -187,6 +189,7 @@ impl Summary {
             depth: extent.depth,
             returns_early,
             is_inlinable,
+            is_forced: false,
         }
     }
 
@@ -293,7 +296,20 @@ impl Inliner<'_> {
         let (callee, summary) = (&self.functions[index], &self.summaries[index]);
         let fits = summary.callers == 1
             || self.size + summary.size <= MAX_CALLER && summary.is_worth_copying(self.for_size);
-        if !summary.is_inlinable || !fits || depth + summary.depth >= MAX_NESTING {
+        let mut arguments = callee.params.iter().zip(&b.func[call].args[1..]);
+        let code = Code {
+            func: callee,
+            globals: b.globals,
+        };
+        let keeps_qualifiers = summary.is_forced
+            || arguments.all(|(&param, &argument)| {
+                may_replace_parameter(code, param, qualifiers(b.code(), argument))
+            });
+        if !summary.is_inlinable
+            || !fits
+            || !keeps_qualifiers
+            || depth + summary.depth >= MAX_NESTING
+        {
             return b.place(call);
         }
         self.size += summary.size;

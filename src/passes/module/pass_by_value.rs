@@ -6,7 +6,9 @@
 //! t = a; g(&t); use(t)     →   use(g(a))      if g returned nothing
 //! ```
 
-use crate::analysis::{CallGraph, CallSite, Use, call_sites, root_of, variable_uses};
+use crate::analysis::{
+    CallGraph, CallSite, Use, call_sites, may_replace_parameter, root_of, variable_uses,
+};
 use crate::ir::{
     Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Traits, Type, Value, ValueMap,
 };
@@ -144,11 +146,12 @@ impl Plan {
                         )
                     })
             };
+            // That rules out matrices too, which crash an Adreno driver when passed by value.
             let is_value = !matches!(pointee.kind, Kind::None | Kind::Opaque)
                 && (pointee.traits - Traits::INVARIANT).is_empty();
             if access.needs_memory
                 || !is_value
-                || !code.is_plain_parameter(param)
+                || !may_replace_parameter(code, param, Flags::empty())
                 || pointers.iter().any(conflicts)
             {
                 continue;

@@ -1,7 +1,7 @@
 //! Marks the calls of functions whose result depends on their arguments alone, and that do nothing
 //! else. Such a call is numbered, hoisted and removed like arithmetic.
 
-use crate::analysis::{CallGraph, is_movable, memory_flags, root_of};
+use crate::analysis::{CallGraph, may_leave_arm, memory_flags, root_of};
 use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op};
 use crate::passes::Options;
 
@@ -54,12 +54,12 @@ fn stays_inside(code: Code, inst: &Inst) -> bool {
         Effect::Load | Effect::Store => {
             let root = root_of(code, inst.args[0]);
             let is_own = root.is_local() && code.func[root].op == Op::Variable;
-            !memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::PINNED)
-                && (is_own || is_movable(code, inst))
+            !memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::OBSERVED)
+                && (is_own || may_leave_arm(code, inst))
         }
         _ => {
             !(Op::InterpolateAtCentroid.0..=Op::InterpolateAtOffset.0).contains(&inst.op.0)
-                && is_movable(code, inst)
+                && may_leave_arm(code, inst)
         }
     }
 }

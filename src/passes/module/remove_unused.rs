@@ -51,12 +51,16 @@ pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
 /// Whether a global has a meaning without any use.
 fn is_root(globals: &Globals, global: Value) -> bool {
     let Inst {
-        op, decorations, ..
+        op,
+        flags,
+        decorations,
+        ..
     } = globals[global];
     let is_linked = || globals.is_decorated(global, Decoration::LinkageAttributes);
     matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
         || !decorations.is_empty()
             && (globals.built_in(global) == Some(BuiltIn::WorkgroupSize) || is_linked())
+        || flags.contains(Flags::OBSERVED) && globals.code().info(global).class != Class::INPUT
 }
 
 fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
@@ -105,7 +109,7 @@ fn find_used(
                     && entry.model == ExecutionModel::Vertex as u32
                 || preserve.contains(Preserve::INTERFACE)
                     && !matches!(class, Class::PRIVATE | Class::WORKGROUP)
-                || globals[variable].flags.contains(Flags::PINNED)
+                || globals[variable].flags.contains(Flags::OBSERVED)
         };
         entry
             .interface

@@ -5,7 +5,7 @@ use crate::ir::{Effect, Globals, Inst, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;
 use crate::spv::Version;
 use Need::*;
-use spirv::{BuiltIn, Capability, Capability::*, Dim};
+use spirv::{BuiltIn, Capability, Capability::*, Dim, Scope};
 use std::cell::OnceCell;
 
 /// Something that a module may have.
@@ -17,6 +17,7 @@ enum Need {
     Floats(u8),
     Images(Dim),
     BuiltIns(BuiltIn, BuiltIn),
+    SubgroupScope,
 }
 
 const GROUP_OPERATIONS: Need = Ops(Op::GroupNonUniformBroadcast, Op::GroupNonUniformLogicalXor);
@@ -74,7 +75,7 @@ const CAPABILITIES: &[(&[Capability], &[Need])] = &[
     (&[GroupNonUniformQuad], &[Ops(Op::GroupNonUniformQuadBroadcast, Op::GroupNonUniformQuadSwap)]),
     // Each of these three also enables operands of the others' instructions.
     (&[GroupNonUniformBallot, GroupNonUniformArithmetic, GroupNonUniformClustered], &[GROUP_OPERATIONS, OLDER_GROUP_OPERATIONS[0], OLDER_GROUP_OPERATIONS[1], MASKS, ROTATE]),
-    (&[GroupNonUniform], &[Effects(Effect::Subgroup), GROUP_OPERATIONS, ROTATE, MASKS, BuiltIns(BuiltIn::SubgroupSize, BuiltIn::SubgroupLocalInvocationId)]),
+    (&[GroupNonUniform], &[Effects(Effect::Subgroup), GROUP_OPERATIONS, ROTATE, MASKS, SubgroupScope, BuiltIns(BuiltIn::SubgroupSize, BuiltIn::SubgroupLocalInvocationId)]),
 ];
 
 /// What a capability has declared in passing. The table has that later, so it may go in turn.
@@ -143,6 +144,23 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     before.0 != target.capabilities || before.1 != module.preamble.len()
 }
 
+fn may_have_subgroup_scope(globals: &Globals, inst: &Inst) -> bool {
+    let scopes = match inst.op.effect() {
+        Effect::Barrier => &inst.args[..],
+        Effect::Atomic => &inst.args[1..2],
+        // Memory operands and image operands follow their mask.
+        Effect::Load | Effect::Store | Effect::Query | Effect::ImageWrite | Effect::Unknown => {
+            let mask = inst.args.iter().position(|arg| arg.as_literal().is_some());
+            &inst.args[mask.unwrap_or(inst.args.len())..]
+        }
+        _ => &[],
+    };
+    scopes.iter().any(|&scope| match globals[scope].op {
+        Op::SpecConstant | Op::SpecConstantOp => true,
+        _ => globals.index(scope) == Some(Scope::Subgroup as u32),
+    })
+}
+
 /// All that lowering will write.
 #[derive(Default)]
 struct Contents {
@@ -150,6 +168,7 @@ struct Contents {
     has_op: Vec<bool>,
     globals: Vec<Value>,
     is_listed: ValueMap<bool>,
+    has_subgroup_scope: bool,
 }
 
 impl Contents {
@@ -179,7 +198,10 @@ impl Contents {
             func.variables
                 .iter()
                 .for_each(|&variable| contents.add(globals, &func[variable]));
-            func.walk_with_phis(Label::BODY, &mut |_, inst| contents.add(globals, inst));
+            func.walk_with_phis(Label::BODY, &mut |_, inst| {
+                contents.add(globals, inst);
+                contents.has_subgroup_scope |= may_have_subgroup_scope(globals, inst);
+            });
         }
         let mut next = 0;
         while let Some(&global) = contents.globals.get(next) {
@@ -222,6 +244,7 @@ impl Contents {
             |ty: Value, op, width| globals[ty].op == op && globals.info(ty).width == width;
         match need {
             Ops(first, last) => self.ops.iter().any(|op| (first.0..=last.0).contains(&op.0)),
+            SubgroupScope => self.has_subgroup_scope,
             Effects(effect) => self.ops.iter().any(|op| op.effect() == effect),
             Ints(width) => any_global(&|ty| is_number(ty, Op::TypeInt, width)),
             Floats(width) => any_global(&|ty| is_number(ty, Op::TypeFloat, width)),

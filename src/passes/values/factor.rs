@@ -6,7 +6,7 @@
 //! c ? (d ? a : b) : b                   →   c && d ? a : b
 //! ```
 
-use crate::analysis::{memory_flags, rejoining_jumps, speculation_cost};
+use crate::analysis::{may_join, may_pass_phi, rejoining_jumps, speculation_cost};
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value, ValueMap};
 use crate::passes::Options;
 
@@ -159,7 +159,7 @@ fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
             == (b.op, b.flags, b.decorations, b.args.len())
         && a.op.effect() == Effect::Pure
         && !matches!(a.op, Op::Phi | Op::Select)
-        && !a.flags.contains(Flags::NON_UNIFORM);
+        && may_join(code, a);
     if !are_alike {
         return None;
     }
@@ -179,8 +179,11 @@ fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
     let loses_shortcut = (x.is_global() || y.is_global())
         && (a.op == Op::IMul || speculation_cost(code, first)? > 1);
     let is_no_wider = operand.has_lanes() && result.has_lanes() && operand.len <= result.len;
-    (code.ty(x) == code.ty(y) && operand.is_plain_data() && is_no_wider && !loses_shortcut)
-        .then_some([x, y])
+    (is_no_wider && !loses_shortcut && can_choose(code, [x, y])).then_some([x, y])
+}
+
+fn can_choose(code: Code, [x, y]: [Value; 2]) -> bool {
+    code.ty(x) == code.ty(y) && may_pass_phi(code, x) && may_pass_phi(code, y)
 }
 
 fn with_operand(b: &Builder, model: Value, old: Value, new: Value) -> Inst {
@@ -219,8 +222,7 @@ fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
             .all(|value| speculation_cost(code, value).is_some())
     };
     let pays = data[0] == data[1] || arms.iter().all(is_harmless);
-    let is_plain = info.has_lanes() && info.is_plain_data() && code.ty(data[0]) == code.ty(data[1]);
-    if !pays || !is_plain || memory_flags(code, x).intersects(Flags::VOLATILE | Flags::COHERENT) {
+    if !pays || !info.has_lanes() || !can_choose(code, data) || !may_join(code, x) {
         return false;
     }
     for (side, store) in [first, second].into_iter().enumerate() {

@@ -8,7 +8,7 @@
 //! Anything moves there if every path would have computed it. Otherwise it must be safe and cheap.
 
 use super::numbering::Numbering;
-use crate::analysis::{is_movable, speculation_cost};
+use crate::analysis::{may_leave_arm, speculation_cost};
 use crate::ir::{Builder, Code, Effect, Function, Inst, Label, LabelMap, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
@@ -154,7 +154,7 @@ impl Hoister {
         let globals = &*b.globals;
         let is_fit =
             |func: &Function, twin| self.bring_into_scope(Code { globals, func }, twin, value);
-        if is_movable(b.code(), &b.func[value])
+        if may_leave_arm(b.code(), &b.func[value])
             && let Some(twin) = numbering.find_or_add(b.func, value, is_fit)
         {
             b.func.replace(value, twin);

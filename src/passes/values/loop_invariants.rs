@@ -3,7 +3,7 @@
 //! An instruction moves only if operands of at least its size then die before the loop, so that
 //! the loop needs no more registers. Past the first exit it must also be safe and cheap.
 
-use crate::analysis::{is_movable, speculation_cost};
+use crate::analysis::{may_leave_arm, speculation_cost};
 use crate::ir::{Builder, Code, Effect, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
@@ -64,7 +64,7 @@ impl Search<'_> {
                 .args
                 .iter()
                 .all(|&arg| *self.homes.local(arg) != construct)
-                && is_movable(code, inst)
+                && may_leave_arm(code, inst)
                 && (is_certain
                     || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST))
                 && self.frees_registers(value);

@@ -39,9 +39,11 @@ impl Numbering {
         }
     }
 
-    /// The newest instruction with the same result as `inst`.
-    pub fn find(&self, func: &Function, inst: &Inst) -> Option<Value> {
-        self.find_hashed(func, inst, hash(inst))
+    /// The newest instruction with the same result as `inst`, made fit to stand for it.
+    pub fn find(&self, func: &mut Function, inst: &Inst) -> Option<Value> {
+        let twin = self.find_hashed(func, inst, hash(inst))?;
+        Self::merge_flags(func, twin, inst.flags);
+        Some(twin)
     }
 
     /// An earlier instruction that has the same result as `value` and that `is_fit` to replace it.
@@ -58,15 +60,14 @@ impl Numbering {
             .find_hashed(func, &func[value], hash)
             .filter(|&twin| is_fit(func, twin));
         match twin {
-            Some(twin) => Self::merge_flags(func, twin, value),
+            Some(twin) => Self::merge_flags(func, twin, func[value].flags),
             None => self.add_hashed(value, hash),
         }
         twin
     }
 
-    /// Makes an instruction fit to replace its twin.
-    fn merge_flags(func: &mut Function, survivor: Value, twin: Value) {
-        let flags = func[twin].flags;
+    /// Makes an instruction fit to replace a twin that has these flags.
+    fn merge_flags(func: &mut Function, survivor: Value, flags: Flags) {
         let survivor = &mut func[survivor].flags;
         *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
     }

@@ -8,7 +8,7 @@
 //!
 //! Front ends make such a copy each time that they index a value dynamically.
 
-use crate::analysis::{Path, Use, is_repeatable, root_of};
+use crate::analysis::{Path, Use, is_repeatable, root_of, takes_uniform_indices};
 use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
@@ -25,7 +25,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         inst.op == Op::Variable
             && !inst.flags.contains(Flags::VOLATILE)
             && info.is_aggregate()
-            && (info.traits - Traits::HANDLE).is_empty()
+            && (Traits::HANDLE | Traits::MATRIX).contains(info.traits)
     };
     let candidates = b.func.variables.iter().filter(is_candidate);
     let mut survey = Survey {
@@ -63,6 +63,8 @@ struct Array {
     is_read_early: bool,
     /// Whether a load takes an aggregate, whose type depends on the layout of the memory.
     has_wide_loads: bool,
+    /// Whether a load has an index that may differ between invocations.
+    has_varying_indices: bool,
     /// An array that was given the same value by a store which always comes before this one's.
     twin: Value,
 }
@@ -130,7 +132,9 @@ impl Survey {
         let twin = is_whole_store
             .then(|| self.holders.insert(inst.args[1], variable))
             .flatten();
-        let twin = twin.filter(|twin| self.is_stored(twin));
+        let twin = twin.filter(|&twin| {
+            self.is_stored(&twin) && precision(code, twin) == precision(code, variable)
+        });
         let Some(array) = self.arrays.get_mut(&variable) else {
             return;
         };
@@ -138,6 +142,7 @@ impl Survey {
             Use::Load if inst.memory_operands().is_empty() => {
                 array.is_read_early |= !is_stored;
                 array.has_wide_loads |= matches!(code.info(user).kind, Kind::Array | Kind::Struct);
+                array.has_varying_indices |= has_varying_index(code, inst.args[0]);
             }
             Use::Store if inst.args[2] == Inst::WHOLE => {
                 array.stores.push((user, arm));
@@ -155,7 +160,9 @@ impl Survey {
                 continue;
             };
             if let Some(constant) = array.constant(b, variable) {
-                let table = *tables.entry(constant).or_insert(variable);
+                let table = *tables
+                    .entry((constant, precision(b.code(), variable)))
+                    .or_insert(variable);
                 let is_initialized = matches!(array.stores[..], [(store, Label::BODY)] if b.func[store].args[0] == table);
                 if !is_initialized && plan.sources.insert(table, table).is_none() {
                     plan.initialized.push((constant, table));
@@ -192,7 +199,11 @@ impl Survey {
             let is_alike = code
                 .globals
                 .match_logically(code.pointee(origin.args[0]), code.ty(contents));
-            return (is_plain && is_alike).then_some(origin.args[0]);
+            // A copy of images is not legal, so whoever indexes one knows that it will go.
+            let takes_indices = !array.has_varying_indices
+                || !takes_uniform_indices(code, origin.args[0])
+                || code.info(contents).traits.contains(Traits::HANDLE);
+            return (is_plain && is_alike && takes_indices).then_some(origin.args[0]);
         }
         let twin = |&variable: &Value| {
             self.arrays[&variable]
@@ -203,6 +214,19 @@ impl Survey {
         let first = std::iter::successors(twin(&variable), twin).last()?;
         self.source(code, first).is_none().then_some(first)
     }
+}
+
+fn precision(code: Code, variable: Value) -> Flags {
+    code.inst(variable).flags & Flags::RELAXED
+}
+
+/// Whether a chain of derefs picks from an array by anything but a constant.
+fn has_varying_index(code: Code, pointer: Value) -> bool {
+    let deref = code.inst(pointer);
+    deref.op == Op::AccessChain
+        && (deref.args[1].is_local()
+            && code.globals.info(code.pointee(deref.args[0])).kind == Kind::Array
+            || has_varying_index(code, deref.args[0]))
 }
 
 impl Array {

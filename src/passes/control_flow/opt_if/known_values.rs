@@ -6,6 +6,7 @@
 //!
 //! A phi that is only read where its if's condition holds does not need the other side's value.
 
+use crate::analysis::may_pass_phi;
 use crate::ir::{Builder, Kind, Label, Op, Value, ValueMap};
 use spirv::GroupOperation;
 
@@ -105,7 +106,7 @@ impl Knowledge {
         match arms.map(|arm| b.func.target(arm) == Some(exit)) {
             [true, true] if condition.is_local() => {
                 for (position, &phi) in b.func[exit].phis.iter().enumerate() {
-                    if b.info(phi).is_plain_data() {
+                    if may_pass_phi(b.code(), phi) {
                         (self.facts[phi].condition, self.matters[phi]) = (condition, true);
                         self.phis
                             .push((phi, arms.map(|arm| b.func.terminator(arm)), position));

@@ -1,9 +1,10 @@
 //! Turns operations on the phis at the top of a loop into phis of their own.
 
-use crate::analysis::ConditionalJump;
+use crate::analysis::{ConditionalJump, may_pass_phi, may_speculate};
 use crate::ir::{Args, Builder, Effect, Function, Inst, Label, Op, Value};
 use crate::passes::Options;
 use smallvec::SmallVec;
+use spirv::LoopControl;
 
 /// The two ways into a loop's body.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +13,7 @@ pub enum Edge {
     Back,
 }
 
-/// A loop that has a back edge.
+/// A loop that has a back edge, and may have its trips cut differently.
 pub struct Header {
     pub exit: Label,
     pub body: Label,
@@ -30,7 +31,10 @@ impl Header {
                 Effect::Construct | Effect::Terminator
             )
         };
-        (func.target(body) == Some(body) && !func[body].phis.is_empty()).then(|| Self {
+        // Other controls count trips, or the distance between accesses in trips.
+        let control = LoopControl::from_bits_retain(func[construct].args[0].number());
+        let is_free = (LoopControl::UNROLL | LoopControl::DONT_UNROLL).contains(control);
+        (is_free && func.target(body) == Some(body) && !func[body].phis.is_empty()).then(|| Self {
             exit: func[construct].label,
             body,
             back_edge: func.terminator(body),
@@ -101,7 +105,7 @@ impl Header {
 pub fn simplify_header(b: &mut Builder, header: &Header, options: &Options) -> bool {
     for &value in &header.insts {
         if options.ifs.avoid_64bit_phis && b.info(value).width == 64
-            || !b.info(value).is_plain_data()
+            || !may_pass_phi(b.code(), value)
         {
             continue;
         }
@@ -123,7 +127,8 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
             && inst.op.0 >= Op::SNegate.0
             && b.info(value).width > 1
             && b.info(value).has_lanes();
-    if !is_arithmetic {
+    // It will also be computed for the trip after the last.
+    if !is_arithmetic || !may_speculate(b.code(), inst) {
         return false;
     }
     let operands = match b.inst(inst.args[0]) {
@@ -179,6 +184,7 @@ fn select_of_phi(b: &Builder, header: &Header, select: Value) -> Option<(Value, 
     let can_move = |value: Value| {
         is_outside(&value)
             || b.func[value].op.effect() == Effect::Pure
+                && may_speculate(b.code(), &b.func[value])
                 && b.func[value].args.iter().all(is_outside)
     };
     (can_move(sides.0) && can_move(sides.1)).then_some(sides)

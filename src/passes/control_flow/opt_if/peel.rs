@@ -1,7 +1,9 @@
 //! Rotates loops whose first trip is special. The header `H` is copied, so it must be short.
 
 use super::loop_header::{Edge, Header};
-use crate::analysis::{ConditionalJump, Lanes, constant_lanes, contains_jump_out, evaluate};
+use crate::analysis::{
+    ConditionalJump, Lanes, constant_lanes, contains_jump_out, evaluate, may_pass_phi,
+};
 use crate::ir::{Args, Builder, Cloner, Effect, Inst, Kind, Label, Op, Value};
 
 /// Removing an if saves five instructions at least.
@@ -21,9 +23,11 @@ pub fn initial_if(b: &mut Builder, header: &Header) -> bool {
     };
     let end = b.func[branch].label;
     let [first, later] = [!when, when].map(|side| b.func[end].arms[usize::from(side)]);
-    let fits_a_phi = |&value: &Value| b.info(value).is_plain_data();
     if header.insts.len() > MAX_COPIED
-        || !header.insts.iter().all(fits_a_phi)
+        || !header
+            .insts
+            .iter()
+            .all(|&value| may_pass_phi(b.code(), value))
         || [first, later]
             .iter()
             .any(|&arm| b.func.target(arm) != Some(end))

@@ -145,12 +145,21 @@ fn counters_in(globals: &Globals, ty: Type) -> Option<u32> {
     }
 }
 
-/// Declares `struct { uint counters[]; }` in a form that the module's version has.
-fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
-    let (class, block) = match globals.target.version >= Version::V1_3 {
+/// The form of the module's own buffers, since it may not have both, or else that of its version.
+fn buffer_form(globals: &Globals) -> (Class, Decoration) {
+    let any = |holds: &dyn Fn(Value) -> bool| (0..globals.len()).map(Value::global).any(holds);
+    let is_modern = any(&|ty| globals.info(ty).class == Class::STORAGE_BUFFER)
+        || globals.target.version >= Version::V1_3
+            && !any(&|ty| globals.is_decorated(ty, Decoration::BufferBlock));
+    match is_modern {
         true => (Class::STORAGE_BUFFER, Decoration::Block),
         false => (Class::UNIFORM, Decoration::BufferBlock),
-    };
+    }
+}
+
+/// Declares `struct { uint counters[]; }`.
+fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
+    let (class, block) = buffer_form(globals);
     let mut array = Inst::new(Op::TypeRuntimeArray, Type::NONE, &[globals.uint_type()]);
     globals.decorate(
         &mut array.decorations,

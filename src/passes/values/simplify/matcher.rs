@@ -120,9 +120,12 @@ impl Match<'_> {
                 0
             }
         };
-        self.is_exact |= self
-            .code
-            .is_exact(inst, float_width(result) | float_width(source));
+        let widths = float_width(result) | float_width(source);
+        let keeps_bits = matches!(inst.op, Op::Select | Op::Bitcast);
+        if !keeps_bits && self.code.globals.target.flushing_widths & widths != 0 {
+            return false;
+        }
+        self.is_exact |= self.code.is_exact(inst, widths);
         self.is_relaxed &= inst.flags.contains(Flags::RELAXED);
         let is_computable = |info: &TypeInfo| info.scalar != Scalar::Other && info.is_plain_data();
         inst.decorations.is_empty()
