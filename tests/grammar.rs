@@ -10,7 +10,7 @@ use rspirv::grammar::{
 };
 use std::fmt::Write;
 
-/// Opcodes of the Khronos headers that rspirv lacks.
+/// Opcodes of the Khronos headers that rspirv lacks, or has in an outdated form.
 const MISSING_OPCODES: &[&str] = &[
     "BitcastExtractEXT = 4195, Value [Id Id] [] [];",
     "ImageGatherQCOM = 4545, Value [Id Id Id Id] [ImageOperands] [];",
@@ -20,6 +20,9 @@ const MISSING_OPCODES: &[&str] = &[
     "PoisonKHR = 5158, Value [] [] [];",
     "FreezeKHR = 5159, Value [Id] [] [];",
     "CooperativeMatrixGetCoordinateEXT = 5363, Value [Id Id] [] [];",
+    "ReadPipeBlockingALTERA = 5946, Nothing [Id Id Id Id] [] [];",
+    "WritePipeBlockingALTERA = 5947, Nothing [Id Id Id Id] [] [];",
+    "CompositeConstructContinuedINTEL = 6096, Nothing [] [] [Id];",
     "PredicatedLoadINTEL = 6258, Value [Id Id Id] [MemoryAccess] [];",
     "PredicatedStoreINTEL = 6259, Nothing [Id Id Id] [MemoryAccess] [];",
     "FDot2MixAcc32VALVE = 6916, Value [Id Id Id] [] [];",
@@ -125,7 +128,14 @@ fn enumerants() -> Vec<String> {
 
 fn table(name: &str, rows: impl Iterator<Item = String>, missing: &[&str]) -> String {
     let mut text = format!("{name}! {{\n");
-    for row in rows.chain(missing.iter().map(|row| row.to_string())) {
+    let is_replaced = |row: &str| {
+        let key = row.split([',', '[']).next().unwrap();
+        missing.iter().any(|own| own.starts_with(key))
+    };
+    for row in rows
+        .filter(|row| !is_replaced(row))
+        .chain(missing.iter().map(|row| row.to_string()))
+    {
         writeln!(text, "    {row}").unwrap();
     }
     text + "}\n"

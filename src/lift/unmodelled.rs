@@ -126,7 +126,11 @@ mod tests {
         let ops = Vec::from_iter((0..Op::COUNT as u32).filter_map(Op::core));
         assert!(ops.len() > 800);
         for op in ops {
-            let name = op.name().unwrap().replace("Named", "");
+            let name = op
+                .name()
+                .unwrap()
+                .replace("Named", "")
+                .replace("SetSource", "");
             let is_declaration = ["Type", "Constant", "SpecConstant", "GraphConstant"]
                 .iter()
                 .any(|start| name.starts_with(start))

@@ -798,8 +798,6 @@ opcodes! {
     FixedExpALTERA = 5933, Value [Id Literal Literal Literal Literal Literal] [] [];
     PtrCastToCrossWorkgroupALTERA = 5934, Value [Id] [] [];
     CrossWorkgroupCastToPtrALTERA = 5938, Value [Id] [] [];
-    ReadPipeBlockingALTERA = 5946, Value [Id Id] [] [];
-    WritePipeBlockingALTERA = 5947, Value [Id Id] [] [];
     FPGARegALTERA = 5949, Value [Id] [] [];
     RayQueryGetRayTMinKHR = 6016, Value [Id] [] [];
     RayQueryGetRayFlagsKHR = 6017, Value [Id] [] [];
@@ -823,7 +821,6 @@ opcodes! {
     TypeStructContinuedINTEL = 6090, Nothing [] [] [Id];
     ConstantCompositeContinuedINTEL = 6091, Nothing [] [] [Id];
     SpecConstantCompositeContinuedINTEL = 6092, Nothing [] [] [Id];
-    CompositeConstructContinuedINTEL = 6096, Value [] [] [Id];
     ConvertFToBF16INTEL = 6116, Value [Id] [] [];
     ConvertBF16ToFINTEL = 6117, Value [Id] [] [];
     ControlBarrierArriveINTEL = 6142, Nothing [Id Id Id] [] [];
@@ -953,6 +950,9 @@ opcodes! {
     PoisonKHR = 5158, Value [] [] [];
     FreezeKHR = 5159, Value [Id] [] [];
     CooperativeMatrixGetCoordinateEXT = 5363, Value [Id Id] [] [];
+    ReadPipeBlockingALTERA = 5946, Nothing [Id Id Id Id] [] [];
+    WritePipeBlockingALTERA = 5947, Nothing [Id Id Id Id] [] [];
+    CompositeConstructContinuedINTEL = 6096, Nothing [] [] [Id];
     PredicatedLoadINTEL = 6258, Value [Id Id Id] [MemoryAccess] [];
     PredicatedStoreINTEL = 6259, Nothing [Id Id Id] [MemoryAccess] [];
     FDot2MixAcc32VALVE = 6916, Value [Id Id Id] [] [];
