@@ -8,6 +8,7 @@ mod consumers;
 mod counters;
 mod debug_info;
 mod execution;
+mod extensions;
 mod folders;
 mod formats;
 mod generator;

@@ -200,8 +200,7 @@ fn naga_departs_from_wgsl_where_the_docs_say() {
 fn where_naga_fails_the_error_ends_with_a_command_that_works() {
     let sampler = "layout(binding = 0) uniform sampler2D s; layout(location = 0) out vec4 o;
         void main() { o = texture(s, AT); }";
-    let constant =
-        "layout(constant_id = 0) const float z = 0; void main() { gl_Position = vec4(z, z, AT); }";
+    let constant = "layout(constant_id = 0) const float z = 0; void main() { gl_Position = vec4(AT, z, 1) * gl_VertexIndex; }";
     let geometry = "layout(points) in; layout(points, max_vertices = 1) out; void main() { AT; }";
     for (name, source) in [
         ("it's $HOME; a.frag", sampler),
