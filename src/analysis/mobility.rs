@@ -132,34 +132,45 @@ pub fn may_replace_parameter(callee: Code, param: Value, argument: Flags) -> boo
 /// Whether an instruction may run with invocations that did not run it together before.
 #[inline]
 fn may_gain_company(code: Code, inst: &Inst) -> bool {
-    let picks_by_index = |&operand: &Value| is_picked_by_uniform_index(code, operand);
     // All invocations of a subgroup must work on a cooperative matrix together.
     code.globals.info(inst.ty).kind != Kind::Exotic
         && !has_decoration(code, inst, Decoration::Uniform)
         && !has_decoration(code, inst, Decoration::UniformId)
-        && (inst.op == Op::AccessChain || !inst.args.first().is_some_and(picks_by_index))
+        && !relies_on_uniform_index(code, inst)
 }
 
-/// Whether a pointer or a handle may depend on an index that has to be dynamically uniform.
-fn is_picked_by_uniform_index(code: Code, mut value: Value) -> bool {
-    while value.is_local() && code.info(value).traits.contains(Traits::HANDLE) {
-        let inst = &code.func[value];
-        let picks = match inst.op {
-            Op::AccessChain => {
-                inst.args[1].is_local()
-                    && code.globals.info(code.pointee(inst.args[0])).kind == Kind::Array
-                    && takes_uniform_indices(code, inst.args[0])
-            }
-            Op::SampledImage => is_picked_by_uniform_index(code, inst.args[1]),
-            Op::Load | Op::Image | Op::CopyObject | Op::ImageTexelPointer => false,
-            _ => return !code.info(value).class.is_private(),
-        };
-        if picks {
-            return true;
+/// Whether an instruction, or the way to its pointer or handle, may have an index that must be
+/// dynamically uniform. A deref counts too, since a driver may fetch the descriptor there.
+fn relies_on_uniform_index(code: Code, inst: &Inst) -> bool {
+    let is_picked = |&operand: &Value| may_be_picked(code, operand);
+    match (inst.op, &inst.args[..]) {
+        (Op::AccessChain, &[base, index]) => {
+            index.is_local()
+                && code.globals.info(code.pointee(base)).kind == Kind::Array
+                && takes_uniform_indices(code, base)
+                || is_picked(&base)
         }
-        value = inst.args[0];
+        (Op::SampledImage, handles) => handles.iter().any(is_picked),
+        (_, operands) => operands.first().is_some_and(is_picked),
     }
-    false
+}
+
+#[inline]
+fn may_be_picked(code: Code, value: Value) -> bool {
+    let (inst, info) = (code.inst(value), code.info(value));
+    let is_traceable = matches!(
+        inst.op,
+        Op::AccessChain
+            | Op::Load
+            | Op::CopyObject
+            | Op::SampledImage
+            | Op::Image
+            | Op::ImageTexelPointer
+    );
+    value.is_local()
+        && info.traits.contains(Traits::HANDLE)
+        && !info.class.is_private()
+        && (!is_traceable || relies_on_uniform_index(code, inst))
 }
 
 #[inline]
