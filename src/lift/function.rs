@@ -5,7 +5,7 @@ use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ir::{Builder, Data, Function, Inst, Op, Value};
+use crate::ir::{Builder, Data, Function, Inst, Label, Op, Value};
 use std::ops::Range;
 
 /// Where a function is in the input.
@@ -80,7 +80,25 @@ impl Lifter<'_> {
             let handle = self.module.functions[index].handle;
             let lifted = self.function_body(handle, extent);
             let func = lifted.map_err(|error| self.binary.blame(extent.body.start - 1, error))?;
+            self.check_spares_epilogue(&func)?;
             self.module.functions[index] = func;
+        }
+        Ok(())
+    }
+
+    /// What stands between functions is written after the last, where no function can use it.
+    fn check_spares_epilogue(&self, func: &Function) -> Result {
+        let mut is_used = false;
+        if !self.module.epilogue.is_empty() {
+            func.walk(Label::BODY, &mut |_, inst| {
+                is_used |= (inst.args.iter()).any(|arg| self.module.epilogue.contains(arg));
+            });
+        }
+        if is_used {
+            bail!(
+                Unsupported,
+                "a function uses an instruction that stands between functions"
+            );
         }
         Ok(())
     }
