@@ -4,7 +4,9 @@ use super::control::Control;
 use super::writer::{Words, Writer};
 use crate::analysis::root_of;
 use crate::error::{Result, bail};
-use crate::ir::{Class, Code, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap};
+use crate::ir::{
+    Class, Code, Flags, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap,
+};
 use crate::spv::{Section, Version};
 use smallvec::SmallVec;
 use spirv::Decoration;
@@ -244,8 +246,10 @@ impl FunctionWriter<'_> {
         }
     }
 
+    /// Whether a load of an image or a sampler may be made again wherever it is used.
     fn loads_descriptor(&self, load: &Inst) -> bool {
         self.globals.is_image_or_sampler(load.ty)
+            && !load.flags.contains(Flags::VOLATILE)
             && self.code().info(load.args[0]).class == Class::UNIFORM_CONSTANT
     }
 
