@@ -11,8 +11,8 @@
 //!   its guard.
 
 use super::{Path, memory_flags, sign_extend};
-use crate::ir::{Class, Code, Effect, Flags, Inst, Kind, Label, Op, Traits, Value};
-use spirv::Decoration;
+use crate::ir::{Annotation, Class, Code, Effect, Flags, Inst, Kind, Label, Op, Traits, Value};
+use spirv::{Decoration, FPFastMathMode};
 
 const CHANGING: Flags = Flags::VOLATILE.union(Flags::COHERENT);
 
@@ -66,12 +66,9 @@ pub fn tolerates_any_operands(code: Code, inst: &Inst) -> bool {
         let divisor = code.globals.splat_bits(inst.args[1]);
         divisor.is_some_and(|divisor| sign_extend(divisor, width) > 0)
     };
-    let promises_nothing = || {
-        let mut annotations = code.globals.annotations(inst.decorations).iter();
-        annotations.all(|annotation| annotation.decoration() == Some(Decoration::FPFastMathMode))
-    };
+    let mut annotations = code.globals.annotations(inst.decorations).iter();
     (!is_division(inst.op) || has_safe_divisor())
-        && (inst.decorations.is_empty() || promises_nothing())
+        && annotations.all(|annotation| only_permits_rewrites(code, annotation))
 }
 
 /// Whether a value may be an operand of a phi or a select.
@@ -150,6 +147,15 @@ fn relies_on_uniform_index(code: Code, inst: &Inst) -> bool {
                 && takes_uniform_indices(code, base)
                 || is_picked(&base)
         }
+        // An untyped pointer does not tell whether it leads to descriptors.
+        (
+            Op::UntypedAccessChainKHR
+            | Op::UntypedInBoundsAccessChainKHR
+            | Op::UntypedPtrAccessChainKHR
+            | Op::UntypedInBoundsPtrAccessChainKHR
+            | Op::UntypedArrayLengthKHR,
+            [_, base, indices @ ..],
+        ) => indices.iter().any(|index| index.is_local()) || is_picked(base),
         (Op::SampledImage, handles) => handles.iter().any(is_picked),
         (_, operands) => operands.first().is_some_and(is_picked),
     }
@@ -197,6 +203,14 @@ fn points_into_physical_matrix(code: Code, pointer: Value) -> bool {
 fn has_decoration(code: Code, inst: &Inst, decoration: Decoration) -> bool {
     let mut annotations = code.globals.annotations(inst.decorations).iter();
     annotations.any(|annotation| annotation.parameters(decoration).is_some())
+}
+
+/// Whether a decoration is fast math that assumes nothing about the operands.
+fn only_permits_rewrites(code: Code, annotation: &Annotation) -> bool {
+    let promises = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF | FPFastMathMode::FAST;
+    let parameters = annotation.parameters(Decoration::FPFastMathMode);
+    let mode = parameters.and_then(|parameters| code.globals.as_word(*parameters.first()?));
+    mode.is_some_and(|mode| mode & promises.bits() == 0)
 }
 
 fn is_division(op: Op) -> bool {
