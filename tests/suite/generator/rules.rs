@@ -162,17 +162,26 @@ impl Module {
             return false;
         }
         let base = chain.operands[0].unwrap_id_ref();
-        let (class, mut ty) = self.target(self.definition(base));
-        let mut steps = ids(&chain.operands[1..]).map(|index| {
-            let part = match ty.class.opcode {
+        let (class, pointee) = self.target(chain);
+        let mut passed = self.steps(chain).map(|(whole, _)| whole).skip(1);
+        let reaches_matrix =
+            pointee.class.opcode == Op::TypeMatrix || passed.any(|op| op == Op::TypeMatrix);
+        class == StorageClass::PhysicalStorageBuffer
+            && (reaches_matrix || self.points_into_physical_matrix(base))
+    }
+
+    /// Each index of an access chain, with the kind of type that it selects from.
+    fn steps(&self, chain: &Instruction) -> impl Iterator<Item = (Op, u32)> {
+        let (_, mut ty) = self.target(self.definition(chain.operands[0].unwrap_id_ref()));
+        ids(&chain.operands[1..]).map(move |index| {
+            let whole = ty.class.opcode;
+            let part = match whole {
                 Op::TypeStruct => self.definition(index).operands[0].unwrap_literal_bit32(),
                 _ => 0,
             };
             ty = self.definition(ty.operands[part as usize].unwrap_id_ref());
-            ty.class.opcode
-        });
-        class == StorageClass::PhysicalStorageBuffer
-            && (steps.any(|op| op == Op::TypeMatrix) || self.points_into_physical_matrix(base))
+            (whole, index)
+        })
     }
 
     /// Whether no path through the function avoids it.
@@ -191,21 +200,19 @@ impl Module {
     }
 
     /// The indices of an access chain that Vulkan wants uniform, unless they are marked.
-    fn restricted_indices<'a>(&self, chain: &'a Instruction) -> &'a [Operand] {
-        let (base, indices) = chain.operands.split_first().unwrap();
-        let base = self.definition(base.unwrap_id_ref());
-        let (class, pointee) = self.target(base);
-        let is_array_variable =
-            base.class.opcode == Op::Variable && pointee.class.opcode == Op::TypeArray;
-        match class {
-            StorageClass::PushConstant => indices,
+    fn restricted_indices(&self, chain: &Instruction) -> impl Iterator<Item = u32> {
+        let base = self.definition(chain.operands[0].unwrap_id_ref());
+        let depth = match self.target(base).0 {
+            StorageClass::PushConstant => usize::MAX,
             StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer
-                if is_array_variable =>
+                if base.class.opcode == Op::Variable =>
             {
-                &indices[..1]
+                1
             }
-            _ => &[],
-        }
+            _ => 0,
+        };
+        let steps = self.steps(chain).take(depth);
+        steps.filter_map(|(whole, index)| (whole == Op::TypeArray).then_some(index))
     }
 
     fn has_fit_indices(&self, chain: &Placed) -> bool {
@@ -216,7 +223,7 @@ impl Module {
             Spread::Varying => false,
         };
         chain.instruction.result_id.is_some_and(is_marked)
-            || ids(self.restricted_indices(&chain.instruction))
+            || (self.restricted_indices(&chain.instruction))
                 .all(|index| is_marked(index) || is_fit(index))
     }
 

@@ -125,7 +125,9 @@ pub static MATRICES: Topic = Topic {
                 "wrap($m * $m)",
                 "wrap($m * $f + $M)",
                 "wrap(outerProduct($t, $t))",
-                "($b ? $m : $m)",
+                // Lavapipe crashes on a specialization constant that selects a matrix.
+                "($b ? $m : $M)",
+                "($b ? $M : $m)",
             ],
         ),
         (
