@@ -5,7 +5,7 @@ use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ir::{Builder, Data, Function, Inst, Label, Op, Value};
+use crate::ir::{Builder, Data, Function, Inst, Label, Op, Value, ValueMap};
 use std::ops::Range;
 
 /// Where a function is in the input.
@@ -80,18 +80,24 @@ impl Lifter<'_> {
             let handle = self.module.functions[index].handle;
             let lifted = self.function_body(handle, extent);
             let func = lifted.map_err(|error| self.binary.blame(extent.body.start - 1, error))?;
-            self.check_spares_epilogue(&func)?;
             self.module.functions[index] = func;
         }
-        Ok(())
+        self.check_epilogue_is_unused()
     }
 
     /// What stands between functions is written after the last, where no function can use it.
-    fn check_spares_epilogue(&self, func: &Function) -> Result {
+    fn check_epilogue_is_unused(&self) -> Result {
+        if self.module.epilogue.is_empty() {
+            return Ok(());
+        }
+        let mut is_late = ValueMap::default();
+        for &global in &self.module.epilogue {
+            is_late[global] = true;
+        }
         let mut is_used = false;
-        if !self.module.epilogue.is_empty() {
+        for func in &self.module.functions {
             func.walk(Label::BODY, &mut |_, inst| {
-                is_used |= (inst.args.iter()).any(|arg| self.module.epilogue.contains(arg));
+                is_used |= inst.args.iter().any(|&arg| arg.is_global() && is_late[arg]);
             });
         }
         if is_used {
