@@ -1,6 +1,7 @@
 //! The flags.
 
 mod meaning;
+mod plain;
 mod values;
 
 use crate::spirv_opt;
@@ -19,7 +20,8 @@ const EXAMPLES: &str = "Examples:
 Most of spirv-opt's flags work too. --help-all lists all of ours.";
 
 /// Optimizes SPIR-V, and compiles WGSL and GLSL to it.
-#[derive(Parser)]
+#[derive(Parser, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(version, args_override_self = true, arg_required_else_help = true, disable_help_flag = true, after_help = EXAMPLES)]
 #[command(override_usage = "spv-nir-opt [FLAGS] [INPUT]... (-o FILE | --out-dir DIR | --stats)")]
 #[command(group = ArgGroup::new("result").required(true).multiple(true).args(["output", "out_dir", "stats", "completions", "list_passes"]))]
@@ -93,13 +95,14 @@ pub struct Args {
     source: SourceArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Stats {
     Table,
     Json,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(next_help_heading = "Passes")]
 struct PassArgs {
     /// Run these passes, once each, in place of the default level
@@ -119,7 +122,8 @@ struct PassArgs {
     lower_64bit_phis: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(next_help_heading = "As in spirv-opt")]
 struct ModuleArgs {
     /// Keep unused specialization constants
@@ -154,7 +158,8 @@ struct ModuleArgs {
     legalize_hlsl: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(next_help_heading = "Atomic counters")]
 struct CounterArgs {
     /// Turn an OpenGL module with atomic counters into one for Vulkan
@@ -172,7 +177,8 @@ struct CounterArgs {
     counter_map: Vec<(u32, (u32, u32))>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(next_help_heading = "For --validate")]
 struct ValidatorArgs {
     /// The environment whose rules to check, such as vulkan1.3
@@ -186,7 +192,8 @@ struct ValidatorArgs {
     validator: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 #[command(next_help_heading = "WGSL and GLSL")]
 struct SourceArgs {
     /// Define a GLSL macro, or set a WGSL override
@@ -229,6 +236,9 @@ impl Args {
     pub fn from_command_line() -> Self {
         let args = spirv_opt::translate(std::env::args_os())
             .unwrap_or_else(|message| usage_error(message));
+        if let Some(plain) = args.get(1..).and_then(plain::parse) {
+            return plain;
+        }
         // Only the flags without a heading are in the short help.
         let command = Self::command().mut_args(|arg| match arg.get_help_heading() {
             Some(_) => arg.hide_short_help(true),

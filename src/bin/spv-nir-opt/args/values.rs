@@ -5,7 +5,7 @@ use spv_nir_opt::{BoundsChecks, Level};
 
 type Parsed<T> = Result<T, &'static str>;
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Defaults(pub Vec<(u32, String)>);
 
 pub fn parse_level(text: &str) -> Parsed<Level> {
