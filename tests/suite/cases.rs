@@ -3,6 +3,7 @@
 use crate::tools::{VULKAN, assemble, compile, disassemble, files_in, try_optimize, words};
 use crate::vulkan::{Work, device};
 use regex::Regex;
+use spv_nir_opt::Pass;
 use std::path::{Path, PathBuf};
 
 /// Goes in front of a GLSL case that has no `#version` of its own.
@@ -72,9 +73,10 @@ impl Case {
             _ => &[],
         };
         // The case's own flags come last, so that they can choose one level.
+        let optimize =
+            |first: &[&str]| try_optimize(&input, &[first, quiet, &flags].concat(), target);
         for level in ["-O0", "-O", "-Os"] {
-            let output = try_optimize(&input, &[&[level], quiet, &flags].concat(), target);
-            let checked = output.and_then(|output| match level {
+            let checked = optimize(&[level]).and_then(|output| match level {
                 _ if expected
                     .as_ref()
                     .is_some_and(|expected| run(&output) != *expected) =>
@@ -85,6 +87,15 @@ impl Case {
                 _ => self.check_lines(&output),
             });
             checked.map_err(|problem| format!("{level}: {problem}"))?;
+        }
+        for pass in self.directives("needs") {
+            let holds_without = |level| {
+                let output = optimize(&[level, "--skip-pass", pass]);
+                output.map(|output| self.check_lines(&output).is_ok())
+            };
+            if holds_without("-O")? && holds_without("-Os")? {
+                return Err(format!("it succeeds without {pass}"));
+            }
         }
         Ok(())
     }
@@ -169,6 +180,17 @@ fn traps() {
 #[test]
 fn passes() {
     check_folder("tests/cases/passes");
+}
+
+#[test]
+fn every_pass_has_a_case_that_needs_it() {
+    let folders = ["tests/cases/passes", "tests/cases/decorations"];
+    let paths = folders.into_iter().flat_map(files_in);
+    let cases = Vec::from_iter(paths.map(|path| Case::read(&path)));
+    let needed = Vec::from_iter(cases.iter().flat_map(|case| case.directives("needs")));
+    for pass in Pass::all().map(Pass::name) {
+        assert!(needed.contains(&pass), "no case needs {pass}");
+    }
 }
 
 #[test]

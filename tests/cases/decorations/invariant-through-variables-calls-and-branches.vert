@@ -1,5 +1,6 @@
 // What feeds the position keeps its rounding, the condition included. The other output is folded.
 // view: friendly
+// needs: mark-exact
 // keep: 2 OpFMul .* %float_(3|5)$
 // keep: 2 OpFMul .* %float_(7|11)$
 // keep: 1 OpFMul .* %float_221$

@@ -1,5 +1,7 @@
 // flags: -O --skip-pass inline
 // run: on the driver
+// needs: pass-by-value
+// needs: arguments
 // never: OpVariable.* Function
 // most: 2 OpFunctionParameter
 void bump(inout uint total, uint amount, uint scale, uint unused) { amount += scale; if (amount > 9) return; total += amount; }

@@ -1,6 +1,8 @@
 // `again` is `walk`, whose second call repeats the first and whose third is unused.
 // flags: -O --skip-pass inline
 // run: on the driver
+// needs: pure-calls
+// needs: merge-functions
 // most: 1 OpLoopMerge
 // most: 4 OpFunctionCall
 // keep: 4 OpFunctionCall

@@ -1,6 +1,7 @@
 // A physical buffer is a buffer: its stores combine, with the first one's alignment, but not
 // across a buffer barrier.
 // env: vulkan1.2
+// needs: combine-stores
 // keep: 3 OpStore
 // most: 3 OpStore
 // keep: 3 OpStore .* Aligned

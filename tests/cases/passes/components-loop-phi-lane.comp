@@ -1,5 +1,6 @@
 // The second lane only feeds itself, so the loop works on a scalar.
 // view: friendly
+// needs: shrink-vectors
 // never: OpPhi %v2float|Sin
 void main() {
     vec2 v = vec2(0.0);

@@ -1,4 +1,5 @@
 // view: friendly
+// needs: narrow-loads
 // never: OpImageSparse|OpLoad %v4uint
 // keep: 1 OpImageFetch
 #extension GL_ARB_sparse_texture2 : require

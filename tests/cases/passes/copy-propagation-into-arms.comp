@@ -1,4 +1,5 @@
 // A store in one arm does not hide what is known from the other.
+// needs: copy-propagation
 // most: 2 OpLoad
 void main() {
     dst.u[0].x = src.u[0].x;

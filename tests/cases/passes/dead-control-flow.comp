@@ -1,3 +1,4 @@
+// needs: dead-code
 // never: OpLoopMerge|OpSelectionMerge|Sin
 void main() {
     int mode = 2;

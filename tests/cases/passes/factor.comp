@@ -1,4 +1,5 @@
 // run: on the driver
+// needs: factor
 // most: 1 OpBitwiseXor
 // most: 1 OpIMul
 // most: 2 OpStore

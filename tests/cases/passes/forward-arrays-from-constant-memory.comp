@@ -1,5 +1,6 @@
 // env: vulkan1.2
 // run: on the driver
+// needs: forward-arrays
 // never: OpVariable.* Function
 void main() {
     uvec4 copy[16] = src.u;

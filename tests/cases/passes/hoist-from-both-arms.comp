@@ -1,5 +1,6 @@
 // Even costly work moves, since every path does it.
 // run: on the driver
+// needs: hoist
 // most: 1 OpUDiv
 void main() {
     uint a = src.u[0].x, b = src.u[0].y + 1;

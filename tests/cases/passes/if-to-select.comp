@@ -1,4 +1,5 @@
 // The cheap if goes. The one that guards a division stays.
+// needs: if-to-select
 // keep: 1 OpSelect %
 // keep: 1 OpSelectionMerge
 // most: 1 OpSelectionMerge

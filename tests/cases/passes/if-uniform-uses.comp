@@ -1,4 +1,5 @@
 // Under the comparison, the product can use the broadcast, and so is the same as the one before.
+// needs: opt-if
 // most: 1 OpIMul
 #extension GL_KHR_shader_subgroup_ballot : require
 void main() {

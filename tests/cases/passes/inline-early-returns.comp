@@ -1,4 +1,5 @@
 // Early returns become plain branches, with no switch and no flag.
+// needs: inline
 // never: OpFunctionCall|OpSwitch|OpVariable .* Function
 uint pick(uint x) {
     if (x > 9) { dst.u[1].x = x; return 9; }

@@ -1,4 +1,5 @@
 // run: on the driver
+// needs: join-conditions
 // most: 3 OpSelectionMerge
 void main() {
     uint i = gl_LocalInvocationIndex, a = src.u[i].x, b = src.u[i].y, r = 7, s = 1;

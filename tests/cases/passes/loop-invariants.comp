@@ -1,5 +1,6 @@
 // flags: -O
 // run: on the driver
+// needs: loop-invariants
 // order: OpBitwiseXor OpLoopMerge
 // order: OpLoopMerge OpUDiv
 void main() {

@@ -1,4 +1,5 @@
 // One load of the restricted buffer, two of the one that may alias the output.
+// needs: infer-read-only
 // most: 3 OpLoad
 // keep: 3 OpLoad
 #version 450

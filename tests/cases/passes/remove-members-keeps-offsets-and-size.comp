@@ -1,6 +1,7 @@
 // flags: --passes remove-members
 // view: friendly
 // run: on the driver
+// needs: remove-members
 // never: "unused"
 // keep: 1 OpMemberDecorate %In 0 Offset 16
 // keep: 1 OpMemberName %In 1 "last"

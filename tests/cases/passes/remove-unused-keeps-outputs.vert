@@ -1,4 +1,5 @@
 // view: friendly
+// needs: remove-unused
 // never: %unused|%Unused
 // keep: 1 %unwritten = OpVariable
 #version 450

@@ -1,4 +1,5 @@
 // view: friendly
+// needs: simplify
 // most: 1 OpIAdd|OpISub
 // never: OpIMul|OpFMul|OpBitwiseXor
 void main() {

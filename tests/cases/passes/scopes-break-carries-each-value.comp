@@ -1,5 +1,6 @@
 // The early return becomes a break, and the loop's two values each reach their own phi.
 // run: on the driver
+// needs: scopes
 // never: OpSwitch
 uint scan(inout uint mixed, uint count) {
     uint sum = 1;

@@ -1,6 +1,7 @@
 // Both arrays keep the two lanes that either needs.
 // flags: --passes simplify,shrink-variables,shrink-vectors,dead-code
 // view: friendly
+// needs: shrink-variables
 // keep: 2 OpVariable %_ptr_Function__arr_v2float
 // never: Sin
 void main() {

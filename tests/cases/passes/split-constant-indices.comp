@@ -1,3 +1,4 @@
+// needs: split-locals
 // never: OpVariable .* Function|Cos
 struct Pair { float a[2]; vec2 b; };
 void main() {

@@ -1,3 +1,4 @@
+// needs: to-ssa
 // never: OpVariable .* Function
 // keep: 1 OpVectorInsertDynamic
 void main() {

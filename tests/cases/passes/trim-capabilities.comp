@@ -1,4 +1,5 @@
 // flags: -Os
+// needs: trim-capabilities
 // never: Int64|Float16|16Bit|GroupNonUniformVote|OpExtension
 // keep: 1 OpCapability Int16
 // keep: 1 OpCapability GroupNonUniform$

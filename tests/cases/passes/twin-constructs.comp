@@ -1,4 +1,5 @@
 // run: on the driver
+// needs: twin-constructs
 // most: 2 OpLoopMerge
 uint walk(uint a, uint b) { for (uint i = 0; i < a; i++) b = b * 3 + i; return b; }
 void main() {

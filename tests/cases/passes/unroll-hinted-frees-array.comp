@@ -1,4 +1,5 @@
 // flags: -O
+// needs: unroll-hinted
 // never: OpLoopMerge|OpVariable .* Function
 void main() {
     float a[6];

@@ -1,3 +1,4 @@
+// needs: unroll
 // most: 1 OpLoopMerge
 // keep: 1 OpLoopMerge
 void main() {

@@ -1,4 +1,5 @@
 // run: on the driver
+// needs: vectorize
 // most: 2 OpConvertUToF
 // keep: 1 OpAll
 // keep: 1 OpDot
