@@ -25,47 +25,35 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
-#[cfg(feature = "build")]
-mod build_script;
-mod counters;
+mod api;
+mod build;
+mod common;
 mod error;
-#[cfg(any(feature = "build", feature = "cli"))]
-#[doc(hidden)]
-pub mod folder;
-mod include;
-mod interchange;
 mod ir;
-mod language;
 mod lift;
-mod linker;
 mod lower;
-mod optimizer;
-mod options;
-mod output;
 mod passes;
 mod pipeline;
-mod prepared;
 #[cfg(feature = "source")]
 mod source;
-mod specialization;
 mod spv;
-mod stack;
-mod text;
-mod validator;
 
+pub use api::interchange::Interchange;
+pub use api::options::Optimizer;
+pub use api::output::{Output, Size, Warning};
+pub use api::prepared::Prepared;
+pub use api::validator::Validator;
+#[cfg(any(feature = "build", feature = "cli"))]
+#[doc(hidden)]
+pub use build::folder;
 #[cfg(feature = "build")]
-pub use build_script::Build;
-pub use counters::{CounterBindings, CounterBuffer};
+pub use build::script::Build;
+pub use common::counters::{CounterBindings, CounterBuffer};
+pub use common::language::Language;
+pub use common::specialization::{SpecValue, Specialization};
 pub use error::{Cause, Error};
-pub use interchange::Interchange;
-pub use language::Language;
-pub use options::Optimizer;
-pub use output::{Output, Size, Warning};
 pub use pipeline::{Level, Pass};
-pub use prepared::Prepared;
 #[cfg(feature = "rspirv-0_13")]
 pub use rspirv as rspirv_0_13;
 #[cfg(feature = "source")]
 pub use source::{BoundsChecks, SourceOptions};
-pub use specialization::{SpecValue, Specialization};
-pub use validator::Validator;

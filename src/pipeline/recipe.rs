@@ -2,12 +2,12 @@
 
 use super::budget::Budget;
 use super::list::*;
-use crate::counters::CounterBindings;
+use crate::common::counters::CounterBindings;
+use crate::common::specialization::Specialization;
 use crate::error::Result;
 use crate::passes::control_flow::opt_if::IfOptions;
 use crate::passes::module::strip::Strip;
 use crate::passes::{Options, Preserve};
-use crate::specialization::Specialization;
 
 /// What to optimize for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Tells how to compile with glslang what naga cannot.
 
 use super::{DEFAULT_MINOR_VERSION, SourceOptions};
-use crate::language::kind;
+use crate::common::language::kind;
 use std::path::Path;
 
 /// Older packages have only the second.

@@ -2,10 +2,10 @@
 
 mod glslang;
 
+use crate::common::language::{Language, kind};
+use crate::common::stack::{Nesting, with_enough_stack};
+use crate::common::text;
 use crate::error::{Result, bail, error};
-use crate::language::{Language, kind};
-use crate::stack::{Nesting, with_enough_stack};
-use crate::text;
 use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::front::{glsl, wgsl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};

@@ -1,8 +1,8 @@
 //! Finds specialization constants by id or name, and gives them new defaults.
 
+use crate::common::specialization::{Form, Key, Specialization};
 use crate::error::{Result, bail};
 use crate::ir::{Globals, Op, Scalar, Type, TypeInfo, Value};
-use crate::specialization::{Form, Key, Specialization};
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, Round, Status};
 use spirv::{Decoration, FPEncoding};

@@ -11,7 +11,7 @@
 mod opengl;
 mod resources;
 
-use crate::counters::{Choice, CounterBindings, CounterBuffer};
+use crate::common::counters::{Choice, CounterBindings, CounterBuffer};
 use crate::error::{Result, bail};
 use crate::ir::{
     Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value,

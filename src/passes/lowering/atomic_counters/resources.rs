@@ -1,7 +1,7 @@
 //! Checks that an OpenGL module's resources have a Vulkan form, and a binding each to itself.
 
 use super::Counter;
-use crate::counters::CounterBuffer;
+use crate::common::counters::CounterBuffer;
 use crate::error::{Result, bail};
 use crate::ir::{Class, Globals, Kind, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;

@@ -1,7 +1,7 @@
 //! Finds the shaders that a folder stands for. `Build` and the program share this, and it is no
 //! part of the API.
 
-use crate::language::{Language, needs_another_compiler};
+use crate::common::language::{Language, needs_another_compiler};
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};

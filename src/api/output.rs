@@ -1,8 +1,8 @@
 //! The result of optimizing a module.
 
-use crate::counters::CounterBuffer;
+use super::interchange::Interchange;
+use crate::common::counters::CounterBuffer;
 use crate::error::{Cause, Error};
-use crate::interchange::Interchange;
 use crate::pipeline::Outcome;
 use crate::spv::Binary;
 use std::fmt;

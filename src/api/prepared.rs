@@ -1,13 +1,13 @@
 //! A module that waits for the values of its specialization constants.
 
+use super::options::Optimizer;
+use super::output::{Output, Size};
+use crate::common::specialization::Specialization;
+use crate::common::stack::{Nesting, with_enough_stack};
 use crate::error::{Error, Result};
 use crate::ir::Module;
-use crate::options::Optimizer;
-use crate::output::{Output, Size};
 use crate::passes::module::spec_values::check_keys;
 use crate::pipeline::{self, Outcome};
-use crate::specialization::Specialization;
-use crate::stack::{Nesting, with_enough_stack};
 use std::fmt;
 
 /// A module that has been optimized as far as it can be without the values of its specialization

@@ -1,13 +1,13 @@
 //! Optimizes the stages of one pipeline together.
 
+use super::options::Optimizer;
+use super::output::{Output, Size, Warning};
+use crate::common::stack::{Nesting, with_enough_stack};
 use crate::error::{Error, Result};
-use crate::options::Optimizer;
-use crate::output::{Output, Size, Warning};
 use crate::passes::Preserve;
 use crate::passes::module::spec_values::check_keys;
 use crate::pipeline;
 use crate::spv::Binary;
-use crate::stack::{Nesting, with_enough_stack};
 use std::path::Path;
 
 /// Runs `step` on each item, and says in an error which it was for.

@@ -1,8 +1,8 @@
 //! Runs `spirv-val`.
 
+use super::output::bytes_from_words;
+use crate::common::text;
 use crate::error::{Result, bail};
-use crate::output::bytes_from_words;
-use crate::text;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};

@@ -1,11 +1,11 @@
 //! The options of an optimizer.
 
-use crate::counters::CounterBindings;
+use super::validator::Validator;
+use crate::common::counters::CounterBindings;
+use crate::common::specialization::{Key, SpecValue, Specialization};
 use crate::passes::Preserve;
 use crate::passes::module::strip::Strip;
 use crate::pipeline::{Level, Printing, Recipe};
-use crate::specialization::{Key, SpecValue, Specialization};
-use crate::validator::Validator;
 
 /// A configuration, which can optimize any number of modules from any thread.
 ///

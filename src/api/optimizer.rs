@@ -1,17 +1,17 @@
 //! The library's entry points: check, lift, optimize, lower, check again.
 
+use super::interchange::Interchange;
+use super::options::Optimizer;
+use super::output::{Output, Size, Warning};
+use super::validator::Validator;
+use crate::common::language::Language;
+use crate::common::stack::{Nesting, with_enough_stack};
 use crate::error::{Error, Result, bail};
-use crate::interchange::Interchange;
 use crate::ir::{Module, Target};
-use crate::language::Language;
 use crate::lift::lift;
-use crate::options::Optimizer;
-use crate::output::{Output, Size, Warning};
 use crate::passes::module::spec_values::check_keys;
 use crate::pipeline::{Outcome, best_attempt};
 use crate::spv::{Binary, MAX_ID_BOUND, canonicalize_ids, words_from_bytes};
-use crate::stack::{Nesting, with_enough_stack};
-use crate::validator::Validator;
 use std::path::Path;
 
 impl Optimizer {
@@ -34,7 +34,7 @@ impl Optimizer {
     pub(crate) fn words_of_file(&self, name: &Path, bytes: &[u8]) -> Result<Vec<u32>> {
         match Language::of(name, bytes) {
             #[cfg(feature = "source")]
-            None if crate::language::has_other_stage(name) => bail!(
+            None if crate::common::language::has_other_stage(name) => bail!(
                 Source,
                 "naga compiles only vertex, fragment and compute shaders. {}",
                 self.source.glslang_advice(name)

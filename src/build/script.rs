@@ -1,7 +1,7 @@
 //! Optimizes a folder of shaders from a build script.
 
-use crate::folder;
-use crate::text::{self, one_line};
+use super::folder;
+use crate::common::text::{self, one_line};
 use crate::{Language, Optimizer};
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,0 +1,8 @@
+//! Optimizing whole folders, from a build script or the program.
+
+#[cfg(any(feature = "build", feature = "cli"))]
+#[doc(hidden)]
+pub mod folder;
+mod include;
+#[cfg(feature = "build")]
+pub mod script;

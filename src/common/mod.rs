@@ -1,0 +1,7 @@
+//! What several layers share. Nothing here knows the IR.
+
+pub mod counters;
+pub mod language;
+pub mod specialization;
+pub mod stack;
+pub mod text;
