@@ -10,25 +10,25 @@ use spirv::ImageFormat;
 
 /// A mask for each local vector. For other values it is only a hint whether anything reads them.
 pub fn components_read(code: Code) -> ValueMap<u32> {
-    let mut search = Search {
+    let mut demanded = DemandedLanes {
         code,
         read: ValueMap::with_len(code.func.value_count()),
         is_stale: true,
     };
-    while std::mem::take(&mut search.is_stale) {
-        search.arm(Label::BODY);
+    while std::mem::take(&mut demanded.is_stale) {
+        demanded.arm(Label::BODY);
     }
-    search.read
+    demanded.read
 }
 
-struct Search<'a> {
+struct DemandedLanes<'a> {
     code: Code<'a>,
     read: ValueMap<u32>,
     /// Whether a loop phi has gained readers since its back edge was visited.
     is_stale: bool,
 }
 
-impl Search<'_> {
+impl DemandedLanes<'_> {
     /// Uses follow definitions, so a backward walk sees all of a value's uses before the value.
     fn arm(&mut self, arm: Label) {
         let func = self.code.func;

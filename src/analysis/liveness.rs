@@ -24,19 +24,19 @@ struct Node {
 impl Liveness {
     /// `is_root` picks among the instructions with an effect that shows outside the function.
     pub fn new(code: Code, is_root: impl FnMut(&Inst) -> bool) -> Self {
-        let mut search = Search {
+        let mut marker = Marker {
             code,
             is_root,
             nodes: ValueMap::with_len(code.func.value_count()),
             last_jumps: LabelMap::of(code.func),
             pending: Vec::with_capacity(64),
         };
-        search.survey(Label::BODY, Value::NONE);
-        while let Some(value) = search.pending.pop() {
-            search.mark_needs(value);
+        marker.survey(Label::BODY, Value::NONE);
+        while let Some(value) = marker.pending.pop() {
+            marker.mark_needs(value);
         }
         Self {
-            nodes: search.nodes,
+            nodes: marker.nodes,
         }
     }
 
@@ -46,7 +46,7 @@ impl Liveness {
     }
 }
 
-struct Search<'a, F> {
+struct Marker<'a, F> {
     code: Code<'a>,
     is_root: F,
     nodes: ValueMap<Node>,
@@ -54,7 +54,7 @@ struct Search<'a, F> {
     pending: Vec<Value>,
 }
 
-impl<F: FnMut(&Inst) -> bool> Search<'_, F> {
+impl<F: FnMut(&Inst) -> bool> Marker<'_, F> {
     fn survey(&mut self, arm: Label, construct: Value) {
         let func = self.code.func;
         for &value in &func[arm].insts {

@@ -1,4 +1,5 @@
-//! Replaces an if whose arms are cheap and harmless by both arms and a select for each phi.
+//! If-conversion: replaces an if whose arms are cheap and harmless by both arms and a select for
+//! each phi.
 //!
 //! `if c { x = a + 1 } else { x = b }` becomes `x = select(c, a + 1, b)`.
 

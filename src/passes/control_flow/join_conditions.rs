@@ -1,4 +1,4 @@
-//! Joins two nested ifs that each have one side.
+//! Branch folding: joins two nested ifs that have no else into one, on both conditions.
 //!
 //! `if a { X; if b { B } }` becomes `X; if a && b { B }`, where `X` is cheap and safe to run early.
 

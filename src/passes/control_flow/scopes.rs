@@ -1,4 +1,4 @@
-//! Gets rid of scopes, which SPIR-V can only express as switches and flags.
+//! CFG simplification: gets rid of scopes, which SPIR-V can only express as switches and flags.
 //!
 //! ```text
 //! scope { if c { A; leave }; B }   →   if c { A } else { B }

@@ -1,5 +1,5 @@
-//! Value numbering for whole ifs, loops and switches that do nothing but compute their phis.
-//! Two inlined calls with the same arguments leave such twins.
+//! CSE of regions: value numbering for whole ifs, loops and switches that do nothing but compute
+//! their phis. Two inlined calls with the same arguments leave such twins.
 
 use crate::analysis::{Fingerprint, contains_jump_out, is_repeatable};
 use crate::ir::{Builder, Effect, Function, Label, Op, Place, Value};
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 const WINDOW: usize = 32;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut pass = Search::default();
+    let mut pass = ConstructNumbering::default();
     if b.func.has_constructs() && has_lookalikes(b) {
         pass.arm(b, Label::BODY);
     }
@@ -38,13 +38,13 @@ fn has_lookalikes(b: &Builder) -> bool {
 }
 
 #[derive(Default)]
-struct Search {
+struct ConstructNumbering {
     /// The constructs without effects whose phis are in scope, each with its size.
     known: Vec<(Value, usize)>,
     changed: bool,
 }
 
-impl Search {
+impl ConstructNumbering {
     /// Returns the size of the arm, if it has no effects.
     fn arm(&mut self, b: &mut Builder, arm: Label) -> Option<usize> {
         let (in_scope, mut total) = (self.known.len(), Some(0));

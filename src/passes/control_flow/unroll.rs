@@ -1,4 +1,4 @@
-//! Unrolls loops with a known trip count.
+//! Full loop unrolling, for loops with a known trip count.
 
 use crate::analysis::{CountedExit, Path, counted_exits, extent, may_reroute_jumps, own_extent};
 use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};

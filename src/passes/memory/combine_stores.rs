@@ -1,4 +1,5 @@
-//! Combines the stores to one vector into one masked store, placed at the last of them.
+//! Store merging: combines the stores to one vector into one masked store, placed at the last of
+//! them.
 //!
 //! ```text
 //! v.x = a; v.y = b; v.z = c; v.y = d   →   v.xyz = (a, d, c)

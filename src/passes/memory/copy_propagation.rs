@@ -1,5 +1,5 @@
-//! Replaces a load by the value that was last stored or loaded there, and drops a store of the
-//! value that is there already.
+//! Store-to-load forwarding and redundant load elimination: replaces a load by the value that was
+//! last stored or loaded there, and drops a store of the value that is there already.
 
 use super::WINDOW;
 use crate::analysis::{Overlap, Path, may_gain_user, memory_flags};

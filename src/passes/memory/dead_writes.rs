@@ -1,4 +1,4 @@
-//! Removes a store that is overwritten before anything can read it.
+//! Dead store elimination (DSE): removes a store that is overwritten before anything can read it.
 
 use super::WINDOW;
 use crate::analysis::{Overlap, Path, memory_flags};

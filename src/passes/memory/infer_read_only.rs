@@ -1,5 +1,5 @@
-//! Marks the storage buffers that cannot change while the shader runs. Their loads are then
-//! numbered and moved like arithmetic, across stores, barriers and calls.
+//! Mod/ref analysis: marks the storage buffers that cannot change while the shader runs. Their
+//! loads are then numbered and moved like arithmetic, across stores, barriers and calls.
 //!
 //! `NonWritable` is not enough, since another binding may be the same memory. A buffer must be
 //! `Restrict`, or the module must write to no buffer at all.

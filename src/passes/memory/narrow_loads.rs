@@ -1,4 +1,4 @@
-//! Reads less where the rest is thrown away.
+//! Load narrowing: reads less where the rest is thrown away.
 //!
 //! ```text
 //! (*p).y            →   *(&p.y)

@@ -1,5 +1,6 @@
-//! Drops the arguments that a function does not use or always gets the same constant for, and a
-//! result that no caller uses or that is always the same constant.
+//! Dead argument elimination and interprocedural constant propagation: drops the arguments that a
+//! function does not use or always gets the same constant for, and a result that no caller uses or
+//! that is always the same constant.
 
 use crate::analysis::{CallSite, call_sites, may_replace_parameter, qualifiers};
 use crate::ir::{Builder, Inst, Kind, Label, Module, Op, Value, ValueMap};

@@ -1,4 +1,4 @@
-//! Inlines calls. An early return becomes a jump out of a scope around the callee's body.
+//! Inlining: replaces a call by the body. An early return becomes a jump out of a scope around it.
 //!
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.

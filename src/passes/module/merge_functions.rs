@@ -1,4 +1,5 @@
-//! Calls one of several functions that have the same code. The others are then unused.
+//! Identical code folding: calls one of several functions that have the same code. The others are
+//! then unused.
 
 use crate::analysis::{Fingerprint, call_sites};
 use crate::ir::{Label, Module};

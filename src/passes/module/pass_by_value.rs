@@ -1,5 +1,5 @@
-//! Passes a value where a function took a pointer to its caller's variable. GLSL front ends pass
-//! every argument that way, which keeps both sides out of SSA.
+//! Argument promotion: passes a value where a function took a pointer to its caller's variable.
+//! GLSL front ends pass every argument that way, which keeps both sides out of SSA.
 //!
 //! ```text
 //! t = a; f(&t)             →   f(a)

@@ -1,5 +1,5 @@
-//! Marks the calls of functions whose result depends on their arguments alone, and that do nothing
-//! else. Such a call is numbered, hoisted and removed like arithmetic.
+//! Purity inference: marks the calls of functions whose result depends on their arguments alone,
+//! and that do nothing else. Such a call is numbered, hoisted and removed like arithmetic.
 
 use crate::analysis::{CallGraph, may_leave_arm, memory_flags, root_of};
 use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op};

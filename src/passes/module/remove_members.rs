@@ -1,4 +1,5 @@
-//! Removes the members of uniform, storage and push-constant blocks that nothing uses.
+//! Dead field elimination: removes the members of uniform, storage and push-constant blocks that
+//! nothing uses.
 //!
 //! The others keep their offsets. The last member stays, and so does the first of a push-constant
 //! block, so that reflection still finds the same range of bytes.

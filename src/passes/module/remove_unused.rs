@@ -1,5 +1,5 @@
-//! Removes the functions and global variables that no entry point needs. Lowering then leaves
-//! out the types and constants that nothing uses.
+//! Global DCE: removes the functions and global variables that no entry point needs. Lowering then
+//! leaves out the types and constants that nothing uses.
 
 use crate::ir::{
     Annotation, Class, Code, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap,
@@ -8,7 +8,7 @@ use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    let is_used = find_used(module, options.preserve, Search::mark_all_in);
+    let is_used = find_used(module, options.preserve, Reachability::mark_all_in);
     let Module {
         globals,
         kept,
@@ -42,7 +42,7 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
 pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
     let before = module.functions.len();
     if before > 1 {
-        let is_used = find_used(module, options.preserve, Search::mark_callees_of);
+        let is_used = find_used(module, options.preserve, Reachability::mark_callees_of);
         module.retain_functions(|handle| is_used[handle]);
     }
     module.functions.len() < before
@@ -77,10 +77,10 @@ fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
 fn find_used(
     module: &Module,
     preserve: Preserve,
-    mark_in: fn(&mut Search, Code),
+    mark_in: fn(&mut Reachability, Code),
 ) -> ValueMap<bool> {
     let globals = &module.globals;
-    let mut search = Search {
+    let mut reachability = Reachability {
         is_used: ValueMap::with_len(globals.len()),
         pending: Vec::new(),
     };
@@ -92,14 +92,14 @@ fn find_used(
         .chain(handles)
         .filter(|&&global| is_root(globals, global) || is_preserved(globals, global, preserve))
     {
-        search.mark(global);
+        reachability.mark(global);
     }
     module
         .preamble
         .iter()
-        .for_each(|inst| search.mark_operands(globals, inst));
+        .for_each(|inst| reachability.mark_operands(globals, inst));
     for entry in &module.entry_points {
-        search.mark(entry.function);
+        reachability.mark(entry.function);
         // The next stage may read an output that this one never writes.
         let stays = |&&variable: &&Value| {
             let class = globals.info(globals[variable].ty).class;
@@ -115,25 +115,25 @@ fn find_used(
             .interface
             .iter()
             .filter(stays)
-            .for_each(|&variable| search.mark(variable));
+            .for_each(|&variable| reachability.mark(variable));
     }
-    while let Some(global) = search.pending.pop() {
+    while let Some(global) = reachability.pending.pop() {
         if globals.debug_number(&globals[global]).is_none() {
-            search.mark_operands(globals, &globals[global]);
+            reachability.mark_operands(globals, &globals[global]);
         }
         if let Some(index) = globals.function_index(global) {
-            mark_in(&mut search, module.code(index));
+            mark_in(&mut reachability, module.code(index));
         }
     }
-    search.is_used
+    reachability.is_used
 }
 
-struct Search {
+struct Reachability {
     is_used: ValueMap<bool>,
     pending: Vec<Value>,
 }
 
-impl Search {
+impl Reachability {
     fn mark_all_in(&mut self, Code { globals, func }: Code) {
         func.walk_with_phis(Label::BODY, &mut |_, inst| {
             self.mark_operands(globals, inst)

@@ -1,5 +1,5 @@
-//! Removes the capabilities and extensions that nothing needs any more. Only those in the tables
-//! below are considered, since all that can need them is known.
+//! Capability trimming: removes the capabilities and extensions that nothing needs any more. Only
+//! those in the tables below are considered, since all that can need them is known.
 
 use crate::ir::{Effect, Globals, Inst, Label, Module, Op, Value, ValueMap};
 use crate::passes::Options;

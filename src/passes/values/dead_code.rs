@@ -1,5 +1,6 @@
-//! Removes all that no visible effect depends on: instructions, phis, variables with the stores
-//! to them, and whole constructs. Loops are assumed to end.
+//! Aggressive dead code elimination (ADCE): removes all that no visible effect depends on:
+//! instructions, phis, variables with the stores to them, and whole constructs. Loops are assumed
+//! to end.
 
 use crate::analysis::Liveness;
 use crate::ir::{Builder, Effect, Inst, Label, Op, Value};

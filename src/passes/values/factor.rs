@@ -1,4 +1,4 @@
-//! Does once, after a choice, what both sides of it do.
+//! Tail merging: does once, after a choice, what both sides of it do.
 //!
 //! ```text
 //! c ? f(a, x) : f(b, x)                 →   f(c ? a : b, x)         for selects and for phis

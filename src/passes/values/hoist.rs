@@ -1,4 +1,4 @@
-//! Global value numbering: a value that several arms compute is computed once, before them.
+//! Code hoisting (GVN hoist): a value that several arms compute is computed once, before them.
 //!
 //! ```text
 //! if c { f(a * b) } else { g(a * b) }   →   t = a * b; if c { f(t) } else { g(t) }

@@ -1,4 +1,4 @@
-//! Computes before a loop what is the same in every trip.
+//! Loop-invariant code motion (LICM): computes before a loop what is the same in every trip.
 //!
 //! An instruction moves only if operands of at least its size then die before the loop, so that
 //! the loop needs no more registers. Past the first exit it must also be safe and cheap.
@@ -16,13 +16,13 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         return false;
     }
     let code = b.code();
-    let mut search = Search {
+    let mut finder = InvariantFinder {
         code,
         homes: ValueMap::with_len(code.func.value_count()),
     };
     let loops = Vec::from_iter(b.func.all(Op::Loop)).into_iter().rev();
     let plan: FxHashMap<_, _> = loops
-        .map(|construct| (construct, search.invariants(construct)))
+        .map(|construct| (construct, finder.invariants(construct)))
         .filter(|(_, invariants)| !invariants.is_empty())
         .collect();
     if plan.is_empty() {
@@ -44,13 +44,13 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     true
 }
 
-struct Search<'a> {
+struct InvariantFinder<'a> {
     code: Code<'a>,
     /// For each value that stays directly in a loop's body, that loop.
     homes: ValueMap<Value>,
 }
 
-impl Search<'_> {
+impl InvariantFinder<'_> {
     fn invariants(&mut self, construct: Value) -> Vec<Value> {
         let (code, func) = (self.code, self.code.func);
         let body = &func[func.arms(construct)[0]];

@@ -1,5 +1,6 @@
-//! Marks all that feeds an `Invariant` output as exact, and so frees the other code for inexact
-//! float rules. Two shaders that compute a position alike must still agree on it.
+//! Invariance propagation: marks all that feeds an `Invariant` output as exact, and so frees the
+//! other code for inexact float rules. Two shaders that compute a position alike must still agree
+//! on it.
 //!
 //! Whatever leaves a function through memory, a call or a return may reach such an output. Only
 //! stores to other outputs are known not to.

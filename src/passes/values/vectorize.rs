@@ -1,4 +1,5 @@
-//! Does parallel scalar operations as one vector operation, where that saves instructions.
+//! SLP vectorization: does parallel scalar operations as one vector operation, where that saves
+//! instructions.
 //!
 //! ```text
 //! vec2(float(v.x) * 2, float(v.y) * 3)   →   vec2(v) * vec2(2, 3)

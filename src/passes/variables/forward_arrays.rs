@@ -1,4 +1,5 @@
-//! Reads a local array that never changes from where its contents came from.
+//! Array copy propagation: reads a local array that never changes from where its contents came
+//! from.
 //!
 //! ```text
 //! t = uniforms.a; t[i]            →   uniforms.a[i]

@@ -1,4 +1,5 @@
-//! Turns `Private` variables into locals where only entry points use them.
+//! Global-to-local demotion: turns `Private` variables into locals where only entry points use
+//! them.
 //!
 //! An entry point runs once and nothing calls it, so the two kinds live equally long there.
 

@@ -1,4 +1,5 @@
-//! Removes the stores to `Private` and `Workgroup` variables that nothing reads.
+//! Write-only global elimination: removes the stores to `Private` and `Workgroup` variables that
+//! nothing reads.
 
 use crate::analysis::{Use, has_free_layout, module_variable_uses, root_of};
 use crate::ir::{Module, Op, ValueMap};

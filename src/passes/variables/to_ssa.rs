@@ -1,4 +1,4 @@
-//! Promotes local variables to SSA values.
+//! SSA construction (mem2reg): promotes local variables to SSA values.
 //!
 //! The tree makes phi placement simple: a variable that a construct stores to gets a phi at the
 //! construct's end, and at the start of each arm that can be jumped to. Live ranges prune most of

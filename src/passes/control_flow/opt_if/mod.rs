@@ -1,5 +1,5 @@
-//! If optimization, in three phases: rewrites that leave control flow as it is, restructuring,
-//! and peeling. A later phase waits until the earlier ones have nothing left to do.
+//! Correlated value propagation, if merging and loop peeling, in that order. A later phase waits
+//! until the earlier ones have nothing left to do.
 //!
 //! Some of NIR's rewrites are this IR's normal form, and live elsewhere: `simplify` moves the code
 //! after a loop terminator out of its if and merges the jumps that end both arms, `scopes` removes

@@ -1,4 +1,5 @@
-//! Stops computing the lanes of a vector that nothing reads, or that repeat another lane.
+//! Demanded-elements analysis: stops computing the lanes of a vector that nothing reads, or that
+//! repeat another lane.
 //!
 //! SPIR-V has no free swizzles, so narrowing may add shuffles. A web of lane-wise operations and
 //! phis is therefore narrowed as a whole, and only if that saves instructions:

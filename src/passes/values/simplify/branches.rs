@@ -64,7 +64,8 @@ impl Simplifier {
             }
             [Some(first), Some(second)] if first == second => self.merge_jumps(b, construct, first),
             _ => {
-                // What stays in the if is the side that leaves, or leaves sooner.
+                // One arm moves behind the if. By preference, the one that stays inside does not
+                // fall through, is a bare jump, and has no target or the older label.
                 let stays = |side: usize| {
                     (
                         targets[side] != Some(exit),

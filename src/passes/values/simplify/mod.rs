@@ -1,5 +1,6 @@
-//! One sweep that folds constants, applies the algebraic rules, numbers values and removes
-//! branches that are decided. Each feeds the others, so a chain of them takes one visit.
+//! Constant folding, instruction combining and CSE: one sweep that folds constants, applies the
+//! algebraic rules, numbers values and removes branches that are decided. Each feeds the others, so
+//! a chain of them takes one visit.
 
 mod branches;
 mod composites;

@@ -1,5 +1,5 @@
-//! Shrinks arrays of scalars and vectors to the components and elements that are both written and
-//! read.
+//! Dead element elimination: shrinks arrays of scalars and vectors to the components and elements
+//! that are both written and read.
 //!
 //! ```text
 //! vec4 t[8], with only .xz read          →   vec2 t[8]

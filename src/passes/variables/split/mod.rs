@@ -1,4 +1,5 @@
-//! Splits struct and array variables into one variable for each part.
+//! Scalar replacement of aggregates (SROA): splits struct and array variables into one variable for
+//! each part.
 //!
 //! ```text
 //! struct { float p; int q[2]; } s[4];   →   float p[4]; int q[4][2];
