@@ -1,6 +1,6 @@
 //! Who calls whom.
 
-use crate::ir::{Function, Inst, Module, Value};
+use crate::ir::{Code, Function, Inst, Module, Value};
 use spirv::Decoration;
 
 /// Functions are named by their index in the module.
@@ -62,8 +62,8 @@ pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
     if count < 2 {
         return sites;
     }
-    let mut note = |inst: &Inst, site: Option<CallSite>| {
-        for (position, &arg) in inst.args.iter().enumerate() {
+    let mut note = |code: Code, inst: &Inst, site: Option<CallSite>| {
+        for (position, &arg) in code.args_of(inst).iter().enumerate() {
             match (globals.function_index(arg), site) {
                 (Some(callee), Some(site)) if position == 0 => sites[callee].push(site),
                 (Some(callee), _) => is_fixed[callee] |= globals.debug_number(inst).is_none(),
@@ -75,11 +75,15 @@ pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
         .kept
         .iter()
         .chain(&module.epilogue)
-        .for_each(|&global| note(&globals[global], None));
+        .for_each(|&global| note(globals.code(), &globals[global], None));
     for (caller, func) in module.functions.iter().enumerate() {
         for &call in func.possible_calls() {
             let is_call = func[call].op.is_call() && func.is_tree();
-            note(&func[call], is_call.then_some(CallSite { caller, call }));
+            note(
+                module.code(caller),
+                &func[call],
+                is_call.then_some(CallSite { caller, call }),
+            );
         }
     }
     for (index, func) in module.functions.iter().enumerate() {

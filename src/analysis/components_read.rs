@@ -65,8 +65,8 @@ impl DemandedLanes<'_> {
         let mark_all =
             |this: &mut Self, args: &[Value]| args.iter().for_each(|&arg| this.mark(arg, u32::MAX));
         match inst.op {
-            Op::Jump => inst
-                .args
+            Op::Jump => code
+                .args_of(inst)
                 .iter()
                 .zip(&code.func[inst.label].phis)
                 .for_each(|(&arg, &phi)| self.mark(arg, self.read[phi])),
@@ -75,12 +75,12 @@ impl DemandedLanes<'_> {
                 self.mark(inst.args[1], inst.args[2].number());
             }
             Op::ImageWrite => {
-                mark_all(self, &inst.args[..2]);
+                mark_all(self, &code.args_of(inst)[..2]);
                 self.mark(inst.args[2], all_lanes(channels(code, inst.args[0])));
-                mark_all(self, &inst.args[3..]);
+                mark_all(self, &code.args_of(inst)[3..]);
             }
             op if op.is_debug() => {}
-            _ if code.has_exotic_operand(inst) => mark_all(self, &inst.args),
+            _ if code.has_exotic_operand(inst) => mark_all(self, code.args_of(inst)),
             Op::CompositeExtract if is_vector(inst.args[0]) => {
                 self.mark(inst.args[0], 1 << inst.args[1].number())
             }
@@ -89,23 +89,24 @@ impl DemandedLanes<'_> {
                 self.mark(inst.args[0], read & lane);
                 self.mark(inst.args[1], read & !lane);
             }
-            Op::CompositeConstruct if is_vector(value) => self.spread(&inst.args, read),
+            Op::CompositeConstruct if is_vector(value) => self.spread(code.args_of(inst), read),
             Op::VectorShuffle if is_vector(value) => {
-                let picks = inst.args[2..]
+                let picks = code.args_of(inst)[2..]
                     .iter()
                     .zip(0..)
                     .filter(|&(_, lane)| read >> lane & 1 != 0);
                 self.spread(
-                    &inst.args[..2],
+                    &code.args_of(inst)[..2],
                     picks.fold(0, |mask, (pick, _)| {
                         mask | 1u32.unbounded_shl(pick.number())
                     }),
                 );
             }
-            _ if code.is_lanewise(inst) && tolerates_any_operands(code, inst) => {
-                inst.args.iter().for_each(|&arg| self.mark(arg, read))
-            }
-            _ => mark_all(self, &inst.args),
+            _ if code.is_lanewise(inst) && tolerates_any_operands(code, inst) => code
+                .args_of(inst)
+                .iter()
+                .for_each(|&arg| self.mark(arg, read)),
+            _ => mark_all(self, code.args_of(inst)),
         }
     }
 
@@ -123,8 +124,8 @@ impl DemandedLanes<'_> {
 fn channels(code: Code, image: Value) -> u32 {
     use ImageFormat::*;
     let format = code
-        .inst(code.ty(image))
-        .args
+        .globals
+        .args(code.ty(image))
         .get(6)
         .and_then(|format| ImageFormat::from_u32(format.number()));
     match format {

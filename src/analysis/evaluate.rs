@@ -16,8 +16,8 @@ pub fn constant_lanes(globals: &Globals, constant: Value) -> Option<Lanes> {
             .map(|lane| globals.lane_bits(constant, lane))
             .collect(),
         (Kind::Matrix, Op::ConstantComposite) => {
-            let columns: Option<Vec<Lanes>> = inst
-                .args
+            let columns: Option<Vec<Lanes>> = globals
+                .args_of(inst)
                 .iter()
                 .map(|&column| constant_lanes(globals, column))
                 .collect();
@@ -38,8 +38,11 @@ fn mask(width: u8) -> u64 {
 /// The result of `inst` if its operands have these lanes. `None` where the result is undefined or
 /// the device's own business, and for all that is no arithmetic.
 pub fn evaluate(code: Code, inst: &Inst, operands: &[Lanes]) -> Option<Lanes> {
-    let (result, source) = (code.globals.info(inst.ty), code.info(*inst.args.first()?));
-    let infos = inst.args.iter().map(|&arg| code.info(arg));
+    let (result, source) = (
+        code.globals.info(inst.ty),
+        code.info(*code.args_of(inst).first()?),
+    );
+    let infos = code.args_of(inst).iter().map(|&arg| code.info(arg));
     if infos
         .chain([result])
         .any(|info| info.scalar == Scalar::Other || !info.is_plain_data())

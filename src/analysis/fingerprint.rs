@@ -67,7 +67,7 @@ impl Reader {
             Token::Value(value),
             Token::Inst(inst.op, inst.ty, inst.flags, inst.decorations),
         );
-        inst.args
+        func.args_of(inst)
             .iter()
             .for_each(|&arg| self.refer(Token::Value(arg)));
         if inst.op == Op::Jump {

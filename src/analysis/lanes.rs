@@ -19,7 +19,7 @@ impl Lane {
 
     pub fn of_scalar(code: Code, scalar: Value) -> Self {
         let inst = code.inst(scalar);
-        let vector = match (inst.op, &inst.args[..]) {
+        let vector = match (inst.op, code.args_of(inst)) {
             (Op::Undef, _) => return Self::default(),
             (Op::CompositeExtract, &[vector, lane]) if code.info(vector).kind == Kind::Vector => {
                 Some((vector, lane.number()))
@@ -51,11 +51,11 @@ impl Lane {
                 Op::CompositeInsert if inst.args[2].number() == lane => (inst.args[0], 0),
                 Op::CompositeInsert => (inst.args[1], lane),
                 Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
-                    locate(code, &inst.args, lane)
+                    locate(code, code.args_of(inst), lane)
                 }
-                Op::VectorShuffle => match inst.args[2 + lane as usize].number() {
+                Op::VectorShuffle => match code.args_of(inst)[2 + lane as usize].number() {
                     u32::MAX => return Self::default(),
-                    picked => locate(code, &inst.args[..2], picked),
+                    picked => locate(code, &code.args_of(inst)[..2], picked),
                 },
                 _ => break,
             };

@@ -140,18 +140,21 @@ impl<F: FnMut(&Inst) -> bool> Marker<'_, F> {
         match inst.op {
             Op::Jump => return,
             Op::Variable => self.mark_chain(node.link, |link, _| link),
-            Op::Phi => self.mark_chain(self.last_jumps[node.label], |_, jump| {
-                jump.args[node.position as usize]
+            Op::Phi => self.mark_chain(self.last_jumps[node.label], |_, args| {
+                args[node.position as usize]
             }),
             op if op.is_construct() => self.mark_chain(self.last_jumps[inst.label], |link, _| link),
             _ => {}
         }
-        inst.args.iter().for_each(|&arg| self.mark(arg));
+        self.code
+            .args_of(inst)
+            .iter()
+            .for_each(|&arg| self.mark(arg));
     }
 
-    fn mark_chain(&mut self, mut link: Value, pick: impl Fn(Value, &Inst) -> Value) {
+    fn mark_chain(&mut self, mut link: Value, pick: impl Fn(Value, &[Value]) -> Value) {
         while link.is_some() {
-            self.mark(pick(link, &self.code.func[link]));
+            self.mark(pick(link, self.code.func.args(link)));
             link = self.nodes[link].link;
         }
     }

@@ -140,7 +140,7 @@ fn may_gain_company(code: Code, inst: &Inst) -> bool {
 /// dynamically uniform. A deref counts too, since a driver may fetch the descriptor there.
 fn relies_on_uniform_index(code: Code, inst: &Inst) -> bool {
     let is_picked = |&operand: &Value| may_be_picked(code, operand);
-    match (inst.op, &inst.args[..]) {
+    match (inst.op, code.args_of(inst)) {
         (Op::AccessChain, &[base, index]) => {
             index.is_local()
                 && code.globals.info(code.pointee(base)).kind == Kind::Array

@@ -55,7 +55,7 @@ pub fn own_extent(func: &Function, value: Value) -> Extent {
         Op::AccessChain | Op::Store => (1, 4),
         op => (
             1,
-            3 + inst.args.len() + 2 * usize::from(op.glsl_number().is_some()),
+            3 + func.args_of(inst).len() + 2 * usize::from(op.glsl_number().is_some()),
         ),
     };
     Extent {

@@ -61,7 +61,7 @@ impl<'a> Slice<'a> {
             let inst = code.inst(value);
             let needs = match func[body].phis.iter().position(|&phi| phi == value) {
                 Some(position) if code.globals.is_constant(inst.args[0]) => {
-                    let step = &func[func.terminator(body)].args[position];
+                    let step = &func.args(func.terminator(body))[position];
                     phis.push((value, *step));
                     std::slice::from_ref(step)
                 }
@@ -71,7 +71,7 @@ impl<'a> Slice<'a> {
                     && inst.op.effect().is_repeatable()
                     && next < MAX_SLICE =>
                 {
-                    &inst.args
+                    code.args_of(inst)
                 }
                 _ => return None,
             };
@@ -109,8 +109,9 @@ impl<'a> Slice<'a> {
         for trips in 0..=max_trips {
             for &value in &self.insts {
                 let inst = &self.code.func[value];
-                let operands: SmallVec<[Lanes; 2]> = inst
-                    .args
+                let operands: SmallVec<[Lanes; 2]> = self
+                    .code
+                    .args_of(inst)
                     .iter()
                     .map(|&arg| lanes(&known, arg))
                     .collect::<Option<_>>()?;

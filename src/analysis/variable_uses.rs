@@ -2,7 +2,7 @@
 
 use super::root_of;
 use crate::ir::{
-    Class, Code, Effect, Flags, Globals, Inst, Kind, Module, Op, Traits, Value, ValueMap,
+    Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Kind, Module, Op, Traits, Value,
 };
 use rustc_hash::FxHashSet;
 use spirv::{Capability, Decoration};
@@ -95,7 +95,7 @@ pub fn are_indexed_arrays(code: Code, variables: impl Iterator<Item = Value> + C
     }
     let mut indexed = FxHashSet::default();
     for deref in code.func.all(Op::AccessChain) {
-        let [base, index] = [0, 1].map(|operand| code.func[deref].args[operand]);
+        let [base, index] = [0, 1].map(|operand| code.func.args(deref)[operand]);
         if base.is_local() && globals.index(index).is_none() {
             indexed.insert((root_of(code, base), code.pointee(base)));
         }
@@ -116,7 +116,7 @@ pub fn module_variable_uses(
 ) {
     let (globals, outside) = (&module.globals, module.globals.code());
     let variables = module.variables();
-    let mut wanted = ValueMap::default();
+    let mut wanted = GlobalMap::default();
     variables
         .clone()
         .for_each(|variable| wanted[variable] = is_wanted(outside, variable));
@@ -130,7 +130,7 @@ pub fn module_variable_uses(
     };
     for variable in variables {
         let inst = &globals[variable];
-        for &initializer in &inst.args[1..] {
+        for &initializer in &globals.args_of(inst)[1..] {
             visit(outside, initializer, inst, Use::Other);
             if !is_divisible(globals, initializer) {
                 visit(outside, variable, inst, Use::Other);
@@ -140,7 +140,7 @@ pub fn module_variable_uses(
     if globals.target.has(Capability::Addresses) {
         let insts = globals.order.iter().map(|&global| &globals[global]);
         for inst in insts.filter(|inst| globals.debug_number(inst).is_none()) {
-            (inst.args.iter()).for_each(|&arg| visit(outside, arg, inst, Use::Other));
+            (globals.args_of(inst).iter()).for_each(|&arg| visit(outside, arg, inst, Use::Other));
         }
     }
     for code in (0..module.functions.len()).map(|index| module.code(index)) {
@@ -177,8 +177,11 @@ fn is_divisible(globals: &Globals, constant: Value) -> bool {
     let (inst, info) = (&globals[constant], globals.info(globals[constant].ty));
     match inst.op {
         Op::ConstantComposite | Op::SpecConstantComposite if info.is_aggregate() => {
-            inst.args.len() == info.len as usize
-                && inst.args.iter().all(|&part| is_divisible(globals, part))
+            globals.args_of(inst).len() == info.len as usize
+                && globals
+                    .args_of(inst)
+                    .iter()
+                    .all(|&part| is_divisible(globals, part))
         }
         op => matches!(op, Op::ConstantNull | Op::Undef) || !info.is_aggregate(),
     }
@@ -205,7 +208,7 @@ mod tests {
                 allow_atomics: allowed == 2,
             };
             let is_simple = uses.map(|(op, index)| {
-                !Use::of(&Inst::new(op, Value::NONE, &[]), index).is_complex(options)
+                !Use::of(&Inst::new(op, crate::ir::Type::NONE, []), index).is_complex(options)
             });
             assert_eq!(
                 is_simple,

@@ -11,11 +11,11 @@ pub fn verify_pins(code: Code) -> Result<(), String> {
     // The one value that each pinned phi stands for.
     let mut origins: ValueMap<Value> = ValueMap::default();
     code.func.walk_with_phis(Label::BODY, &mut |user, inst| {
-        for (position, &arg) in inst.args.iter().enumerate() {
+        for (position, &arg) in code.args_of(inst).iter().enumerate() {
             let phi = (inst.op == Op::Jump).then(|| code.func[inst.label].phis[position]);
             let is_allowed = match phi {
                 Some(phi) if code.func[phi].flags.contains(Flags::PINNED) => {
-                    let origin = origins.local(arg).some().unwrap_or(arg);
+                    let origin = origins[arg].some().unwrap_or(arg);
                     let earlier = std::mem::replace(&mut origins[phi], origin);
                     earlier.is_none() || earlier == origin
                 }
@@ -30,7 +30,7 @@ pub fn verify_pins(code: Code) -> Result<(), String> {
 }
 
 fn may_use(code: Code, user: &Inst, position: usize) -> bool {
-    let value = user.args[position];
+    let value = code.args_of(user)[position];
     let is_pointer = code.info(value).kind == Kind::Pointer;
     match user.op {
         Op::Jump | Op::Phi | Op::Select => {

@@ -1,15 +1,15 @@
 //! Creates instructions, and places them in the arms under construction.
 
 use super::{
-    Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Op, Type, TypeInfo,
-    Value,
+    Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Loc, Op, Operands,
+    Type, TypeInfo, Value,
 };
 
 pub struct Builder<'a> {
     pub globals: &'a mut Globals,
     pub func: &'a mut Function,
     /// The location that new instructions get.
-    pub loc: Value,
+    pub loc: Loc,
     /// The instructions of all arms under construction, the innermost last.
     placed: Vec<Value>,
     /// Where the innermost arm starts in `placed`.
@@ -25,7 +25,7 @@ impl<'a> Builder<'a> {
         Self {
             globals,
             func,
-            loc: Value::NONE,
+            loc: Loc::NONE,
             placed: Vec::new(),
             start: 0,
         }
@@ -33,7 +33,7 @@ impl<'a> Builder<'a> {
 
     /// Runs a pass, which says whether it did anything, and applies the replacements it made.
     pub fn edit(&mut self, pass: impl FnOnce(&mut Self) -> bool) -> bool {
-        self.loc = Value::NONE;
+        self.loc = Loc::NONE;
         let changed = pass(self);
         self.func.apply_replacements();
         if changed {
@@ -96,7 +96,7 @@ impl<'a> Builder<'a> {
     /// Puts what `fill` places at the start of the function.
     pub fn prepend(&mut self, fill: impl FnOnce(&mut Self)) {
         let insts = std::mem::take(&mut self.func[Label::BODY].insts);
-        self.loc = Value::NONE;
+        self.loc = Loc::NONE;
         self.build(Label::BODY, |b| {
             fill(b);
             b.place_all(&insts);
@@ -106,15 +106,19 @@ impl<'a> Builder<'a> {
     /// Gives the function the type that goes with its parameters and this result.
     pub fn retype(&mut self, result: Type) {
         let params = self.func.params.iter().map(|&param| self.func[param].ty);
-        let signature: Args = [result].into_iter().chain(params).collect();
+        let signature: Args = [result]
+            .into_iter()
+            .chain(params)
+            .map(Value::from)
+            .collect();
         let ty = self
             .globals
-            .intern(Inst::new(Op::TypeFunction, Type::NONE, &signature));
+            .intern(Op::TypeFunction, Type::NONE, &signature);
         let header = &mut self.globals[self.func.handle];
         if header.ty != result {
             header.flags = Flags::empty();
         }
-        (header.ty, header.args[1]) = (result, ty);
+        (header.ty, header.args) = (result, Operands::new([header.args[0], ty]));
     }
 
     /// Whether the arm under construction has its terminator.
@@ -157,7 +161,8 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.insert(Inst::new(op, ty, args))
+        let inst = self.func.make(op, ty, args);
+        self.insert(inst)
     }
 
     /// Replaces a value at the point where it is defined. Uses move, decorations do not; but a
@@ -174,10 +179,8 @@ impl<'a> Builder<'a> {
     /// Places a construct without arms, and returns its end.
     pub fn construct(&mut self, op: Op, args: &[Value]) -> Label {
         let label = self.func.add_label();
-        self.insert(Inst {
-            label,
-            ..Inst::new(op, Type::NONE, args)
-        });
+        let inst = self.func.make(op, Type::NONE, args);
+        self.insert(Inst { label, ..inst });
         label
     }
 
@@ -188,10 +191,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn create_jump(&mut self, label: Label, args: &[Value]) -> Value {
-        self.create(Inst {
-            label,
-            ..Inst::new(Op::Jump, Type::NONE, args)
-        })
+        let inst = self.func.make(Op::Jump, Type::NONE, args);
+        self.create(Inst { label, ..inst })
     }
 
     pub fn jump(&mut self, label: Label, args: &[Value]) -> Value {
@@ -206,7 +207,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a phi at the end of a construct. The caller adds its operand to every jump there.
     pub fn phi(&mut self, exit: Label, ty: Type) -> Value {
-        self.func.add_phi(exit, Inst::new(Op::Phi, ty, &[]))
+        self.func.add_phi(exit, Inst::new(Op::Phi, ty, []))
     }
 
     /// Gives `exit` phis like those of `model`, for jumps that are redirected from there.
@@ -215,7 +216,7 @@ impl<'a> Builder<'a> {
             let model = &self.func[self.func[model].phis[index]];
             let phi = Inst {
                 flags: model.flags,
-                ..Inst::new(Op::Phi, model.ty, &[])
+                ..Inst::new(Op::Phi, model.ty, [])
             };
             self.func.add_phi(exit, phi);
         }
@@ -227,7 +228,7 @@ impl<'a> Builder<'a> {
         let label = self.func[jump].label;
         let phis = std::mem::take(&mut self.func[label].phis);
         for (index, &phi) in phis.iter().enumerate() {
-            self.replace(phi, self.func[jump].args[index]);
+            self.replace(phi, self.func.args(jump)[index]);
         }
     }
 
@@ -248,7 +249,7 @@ impl<'a> Builder<'a> {
     pub fn variable(&mut self, pointee: Type) -> Value {
         let ty = self.globals.pointer_type(Class::FUNCTION, pointee);
         let class = Value::literal(Class::FUNCTION.0);
-        let variable = self.create(Inst::new(Op::Variable, ty, &[class]));
+        let variable = self.create(Inst::new(Op::Variable, ty, [class]));
         self.func.variables.push(variable);
         variable
     }
@@ -262,7 +263,7 @@ impl<'a> Builder<'a> {
         } = self.info(base);
         let pointee = self.globals.indexed_type(outer, index)?;
         let ty = self.globals.pointer_type(class, pointee);
-        let mut inst = Inst::new(Op::AccessChain, ty, &[base, index]);
+        let mut inst = Inst::new(Op::AccessChain, ty, [base, index]);
         let info = self.globals.info(outer);
         if info.kind == Kind::Struct && !info.memory_flags().is_empty() {
             let member = self.globals.index(index);
@@ -326,10 +327,9 @@ impl<'a> Builder<'a> {
     /// The lanes of `new` that are in `mask`, and the others of `old`.
     pub fn blend(&mut self, old: Value, new: Value, mask: u32) -> Value {
         let len = self.info(old).len;
-        let mut inst = Inst::new(Op::VectorShuffle, self.ty(old), &[old, new]);
-        inst.args
-            .extend((0..len).map(|lane| Value::literal(lane + len * (mask >> lane & 1))));
-        self.insert(inst)
+        let picks = (0..len).map(|lane| Value::literal(lane + len * (mask >> lane & 1)));
+        let args: Args = [old, new].into_iter().chain(picks).collect();
+        self.emit(Op::VectorShuffle, self.ty(old), &args)
     }
 
     /// Part `index` of a composite, which must have it.

@@ -109,7 +109,7 @@ fn count_uses(func: &Function) -> ValueMap<u32> {
     let end = func.value_count();
     let mut counts = vec![0; end + 1];
     func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        for &arg in &inst.args {
+        for &arg in func.args_of(inst) {
             counts[arg.local_index().min(end)] += u32::from(!inst.op.is_debug());
         }
     });
@@ -134,7 +134,7 @@ fn find_variable_operands(code: Code) -> Vec<VariableOperand> {
         if inst.op == Op::AccessChain && follows_derefs || inst.op.is_debug() {
             return;
         }
-        for (&arg, index) in inst.args.iter().zip(0..) {
+        for (&arg, index) in code.args_of(inst).iter().zip(0..) {
             let (mut variable, mut source) = (arg, code.inst(arg));
             while source.op == Op::AccessChain && follows_derefs {
                 (variable, source) = (source.args[0], code.inst(source.args[0]));

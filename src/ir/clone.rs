@@ -1,6 +1,6 @@
 //! Copies code, within a function or from another, with fresh values and labels.
 
-use super::{Builder, Function, Inst, Label, LabelMap, Op, Value, ValueMap};
+use super::{Builder, Function, Label, LabelMap, Op, Value, ValueMap};
 
 /// What the copies are called. Anything that is not mapped stands for itself.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl<'a> Cloner<'a> {
 
     #[inline]
     pub fn value(&self, original: Value) -> Value {
-        self.values.local(original).some().unwrap_or(original)
+        self.values[original].some().unwrap_or(original)
     }
 
     /// A debug record may name a value that has gone, whose number means nothing elsewhere.
@@ -71,12 +71,13 @@ impl<'a> Cloner<'a> {
     #[inline(always)]
     pub fn copy_alone(&mut self, b: &mut Builder, original: Value) -> Value {
         let source = self.source(b);
-        let mut inst: Inst = source[original].clone();
-        for arg in inst.args.iter_mut().filter(|arg| arg.is_local()) {
+        let (inst, mut args) = (source[original], source.copy_args(original));
+        for arg in args.iter_mut().filter(|arg| arg.is_local()) {
             *arg = self.values[*arg]
                 .some()
                 .unwrap_or_else(|| self.unmapped(source, *arg));
         }
+        let mut inst = b.func.with_args(inst, &args);
         if inst.op == Op::Jump {
             inst.label = self.labels[inst.label].unwrap_or(inst.label);
         }

@@ -16,6 +16,20 @@ impl<'a> Code<'a> {
         self.func.get(value).unwrap_or_else(|| &self.globals[value])
     }
 
+    /// All the operands of an instruction, local or global.
+    #[inline]
+    pub fn args_of(self, inst: &'a Inst) -> &'a [Value] {
+        match inst.args.is_global() {
+            true => self.globals.args_of(inst),
+            false => self.func.args_of(inst),
+        }
+    }
+
+    #[inline]
+    pub fn args(self, value: Value) -> &'a [Value] {
+        self.args_of(self.inst(value))
+    }
+
     #[inline]
     pub fn ty(self, value: Value) -> Type {
         self.inst(value).ty
@@ -38,7 +52,7 @@ impl<'a> Code<'a> {
     /// Whether an operand has lanes that cannot be counted.
     pub fn has_exotic_operand(self, inst: &Inst) -> bool {
         self.globals.target.has_exotic_types
-            && (inst.args.iter()).any(|&arg| self.info(arg).kind == Kind::Exotic)
+            && (self.args_of(inst).iter()).any(|&arg| self.info(arg).kind == Kind::Exotic)
     }
 
     pub fn pointee(self, pointer: Value) -> Type {

@@ -10,7 +10,7 @@ impl Globals {
         if let Some(&value) = self.scalars.get(&(ty, bits)) {
             return value;
         }
-        let value = self.declare(Inst::new(Op::Constant, ty, &[]));
+        let value = self.declare(Inst::new(Op::Constant, ty, []));
         self.set_data(value, Data::Bits(bits));
         self.scalars.insert((ty, bits), value);
         value
@@ -30,7 +30,7 @@ impl Globals {
         let mut order = std::mem::take(&mut self.order);
         order.sort_by_key(|&global| {
             (
-                self.info(global).kind != Kind::Scalar,
+                self.info(global.as_type()).kind != Kind::Scalar,
                 self[global].op != Op::Constant,
             )
         });
@@ -66,18 +66,18 @@ impl Globals {
     }
 
     pub fn composite(&mut self, ty: Type, parts: &[Value]) -> Value {
-        self.intern(Inst::new(Op::ConstantComposite, ty, parts))
+        self.intern(Op::ConstantComposite, ty, parts)
     }
 
     pub fn null(&mut self, ty: Type) -> Value {
         match self.info(ty).kind {
             Kind::Scalar => self.scalar(ty, 0),
-            _ => self.intern(Inst::new(Op::ConstantNull, ty, &[])),
+            _ => self.intern(Op::ConstantNull, ty, &[]),
         }
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.intern(Inst::new(Op::Undef, ty, &[]))
+        self.intern(Op::Undef, ty, &[])
     }
 
     pub fn is_undef(&self, value: Value) -> bool {
@@ -119,7 +119,7 @@ impl Globals {
     pub fn lane_bits(&self, value: Value, lane: usize) -> Option<u64> {
         let inst = &self[value];
         match inst.op {
-            Op::ConstantComposite => self.bits(*inst.args.get(lane)?),
+            Op::ConstantComposite => self.bits(*self.args_of(inst).get(lane)?),
             Op::ConstantNull if self.info(inst.ty).has_lanes() => Some(0),
             _ => self.bits(value),
         }
@@ -128,7 +128,7 @@ impl Globals {
     /// The bits of a constant scalar, or of a vector whose lanes are all alike.
     pub fn splat_bits(&self, value: Value) -> Option<u64> {
         let inst = &self[value];
-        let alike = inst.args.iter().all(|&lane| lane == inst.args[0]);
+        let alike = self.args_of(inst).iter().all(|&lane| lane == inst.args[0]);
         self.lane_bits(value, 0)
             .filter(|_| alike && self.info(inst.ty).has_lanes())
     }
@@ -140,7 +140,7 @@ impl Globals {
         let is_exotic = self.info(inst.ty).kind == Kind::Exotic;
         match inst.op {
             Op::ConstantComposite | Op::SpecConstantComposite if !is_exotic => {
-                let part = *inst.args.get(index as usize)?;
+                let part = *self.args_of(inst).get(index as usize)?;
                 (self[part].ty == ty).then_some(part)
             }
             Op::ConstantCompositeReplicateEXT => {

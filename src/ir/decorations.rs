@@ -89,12 +89,12 @@ impl Globals {
     }
 
     /// The parameters of a decoration on the global itself.
-    pub fn decoration(&self, global: Value, decoration: Decoration) -> Option<&[Value]> {
+    pub fn decoration(&self, global: impl Into<Value>, decoration: Decoration) -> Option<&[Value]> {
         self.member_decoration(global, None, decoration)
     }
 
     /// The first parameter of a decoration on the global itself.
-    pub fn decoration_word(&self, global: Value, decoration: Decoration) -> Option<u32> {
+    pub fn decoration_word(&self, global: impl Into<Value>, decoration: Decoration) -> Option<u32> {
         self.as_word(*self.decoration(global, decoration)?.first()?)
     }
 
@@ -130,19 +130,19 @@ impl Globals {
 
     pub fn member_decoration(
         &self,
-        global: Value,
+        global: impl Into<Value>,
         member: Option<u32>,
         decoration: Decoration,
     ) -> Option<&[Value]> {
-        let annotations = self.annotations(self[global].decorations).iter();
+        let annotations = self.annotations(self[global.into()].decorations).iter();
         annotations
             .filter(|annotation| annotation.member() == member)
             .find_map(|annotation| annotation.parameters(decoration))
     }
 
     /// Whether the global or one of its members has the decoration.
-    pub fn is_decorated(&self, global: Value, decoration: Decoration) -> bool {
-        let mut annotations = self.annotations(self[global].decorations).iter();
+    pub fn is_decorated(&self, global: impl Into<Value>, decoration: Decoration) -> bool {
+        let mut annotations = self.annotations(self[global.into()].decorations).iter();
         annotations.any(|annotation| annotation.parameters(decoration).is_some())
     }
 
@@ -156,7 +156,7 @@ impl Globals {
                 || self.is_decorated(variable, Decoration::Invariant))
     }
 
-    pub fn built_in(&self, global: Value) -> Option<spirv::BuiltIn> {
+    pub fn built_in(&self, global: impl Into<Value>) -> Option<spirv::BuiltIn> {
         spirv::BuiltIn::from_u32(self.decoration_word(global, Decoration::BuiltIn)?)
     }
 }

@@ -174,7 +174,7 @@ impl Code<'_> {
 
     fn operands_match_lanes(self, inst: &Inst) -> bool {
         let len = self.globals.info(inst.ty).len;
-        inst.args.iter().all(|&arg| {
+        self.args_of(inst).iter().all(|&arg| {
             let info = self.info(arg);
             info.has_lanes() && (info.len == len || info.len == 1 && inst.op != Op::Bitcast)
         })
@@ -192,7 +192,9 @@ impl Code<'_> {
     fn effect_of_extended(self, inst: &Inst) -> Effect {
         let is_pointer = |&arg| self.info(arg).kind == Kind::Pointer;
         match self.globals.ext_set(inst.args[0]) {
-            Some(ExtSet::NonSemantic) if !inst.args.iter().any(is_pointer) => Effect::Signal,
+            Some(ExtSet::NonSemantic) if !self.args_of(inst).iter().any(is_pointer) => {
+                Effect::Signal
+            }
             _ => Effect::Unknown,
         }
     }

@@ -1,23 +1,10 @@
 //! A function: a tree of arms and constructs over one arena of instructions.
 
 use super::census::Census;
-use super::inst::copy_small;
-use super::{Inst, Op, Value};
+use super::operands::Pool;
+use super::{Args, Inst, Label, Op, Type, Value};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
-
-/// A place that a jump can go to: the end of a construct, or the start of one of its arms.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Label(u32);
-
-impl Label {
-    /// The arm that is a function's body. No jump goes there.
-    pub const BODY: Label = Label(0);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// What is at a label. A construct has `arms`, and an arm has `insts`.
 #[derive(Clone, Default)]
@@ -42,6 +29,7 @@ pub struct Function {
     pub is_settled: bool,
     pub(super) census: Census,
     insts: Vec<Inst>,
+    pool: Pool<false>,
     places: Vec<Place>,
     pub(super) has_replacements: bool,
 }
@@ -78,6 +66,10 @@ impl Function {
         self.insts.len()
     }
 
+    pub fn label_count(&self) -> usize {
+        self.places.len()
+    }
+
     /// The instruction behind an operand, if that is local.
     #[inline]
     pub fn get(&self, value: Value) -> Option<&Inst> {
@@ -96,6 +88,80 @@ impl Function {
     pub fn add(&mut self, inst: Inst) -> Value {
         self.insts.push(inst);
         Value::local(self.insts.len() - 1)
+    }
+
+    /// An instruction like `model`, with a list of its own in which one operand is another.
+    pub fn with_arg(&mut self, model: Inst, index: usize, arg: Value) -> Inst {
+        let mut args = Args::from_slice(self.args_of(&model));
+        args[index] = arg;
+        self.with_args(model, &args)
+    }
+
+    #[inline]
+    pub fn with_args(&mut self, model: Inst, args: &[Value]) -> Inst {
+        Inst {
+            args: self.pool.add(args),
+            ..model
+        }
+    }
+
+    /// An instruction for this function, with any number of operands.
+    #[inline]
+    pub fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Inst {
+        self.with_args(Inst::new(op, ty, []), args)
+    }
+
+    /// All the operands of one of this function's instructions.
+    #[inline]
+    pub fn args_of<'a>(&'a self, inst: &'a Inst) -> &'a [Value] {
+        self.pool.get(&inst.args)
+    }
+
+    #[inline]
+    pub fn args(&self, value: Value) -> &[Value] {
+        self.args_of(&self[value])
+    }
+
+    /// The operands, as a list that outlasts changes.
+    #[inline]
+    pub fn copy_args(&self, value: Value) -> Args {
+        Args::from_slice(self.args(value))
+    }
+
+    #[inline]
+    pub fn edit_args(&mut self, value: Value, change: impl FnOnce(&mut [Value])) {
+        (self.pool).edit(&mut self.insts[value.local_index()].args, change);
+    }
+
+    pub fn set_arg(&mut self, value: Value, index: usize, arg: Value) {
+        self.edit_args(value, |args| args[index] = arg);
+    }
+
+    pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        self[value].args = self.pool.add(args);
+    }
+
+    pub fn push_arg(&mut self, value: Value, arg: Value) {
+        (self.pool).push(&mut self.insts[value.local_index()].args, arg);
+    }
+
+    /// For an instruction that is still to be added.
+    #[inline]
+    pub fn push_operand(&mut self, inst: &mut Inst, arg: Value) {
+        self.pool.push(&mut inst.args, arg);
+    }
+
+    pub fn extend_args(&mut self, value: Value, args: &[Value]) {
+        args.iter().for_each(|&arg| self.push_arg(value, arg));
+    }
+
+    /// Keeps the operands at the positions that `stays` picks.
+    pub fn retain_args(&mut self, value: Value, stays: impl Fn(&Self, usize) -> bool) {
+        let args = self.args(value).iter().enumerate();
+        let kept: Args = args
+            .filter_map(|(position, &arg)| stays(self, position).then_some(arg))
+            .collect();
+        self.set_args(value, &kept);
     }
 
     /// Makes room for this many more instructions.
@@ -136,7 +202,7 @@ impl Function {
     /// The arms of the construct that ends at `exit`, as a list that outlasts changes.
     #[inline]
     pub fn copy_arms(&self, exit: Label) -> SmallVec<[Label; 4]> {
-        copy_small(&self[exit].arms)
+        SmallVec::from_slice(&self[exit].arms)
     }
 
     pub fn terminator(&self, arm: Label) -> Value {
@@ -232,36 +298,5 @@ impl IndexMut<Label> for Function {
     #[inline]
     fn index_mut(&mut self, label: Label) -> &mut Place {
         &mut self.places[label.index()]
-    }
-}
-
-/// A side table over a function's labels. It grows on writing; the rest reads as default.
-#[derive(Clone, Default)]
-pub struct LabelMap<T>(super::ValueMap<T>);
-
-impl<T: Clone + Default> LabelMap<T> {
-    /// With room for all the labels that the function has so far.
-    pub fn of(func: &Function) -> Self {
-        Self::with_len(func.places.len())
-    }
-
-    pub fn with_len(len: usize) -> Self {
-        Self(Vec::from_iter((0..len).map(|_| T::default())).into())
-    }
-}
-
-impl<T> Index<Label> for LabelMap<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, label: Label) -> &T {
-        &self.0[Value::local(label.index())]
-    }
-}
-
-impl<T: Clone + Default> IndexMut<Label> for LabelMap<T> {
-    #[inline]
-    fn index_mut(&mut self, label: Label) -> &mut T {
-        &mut self.0[Value::local(label.index())]
     }
 }

@@ -1,19 +1,36 @@
 //! Everything outside functions that has a handle: types, constants, variables, strings.
 
 use super::decorations::DecorationSets;
-use super::{Args, Decorations, Inst, Op, Target, Type, TypeInfo, Value};
-use crate::spv::{ExtSet, string_from_words};
-use rustc_hash::FxHashMap;
-use std::ops::{Index, IndexMut, Range};
+use super::location::Locations;
+use super::operands::Pool;
+use super::{Args, Inst, Op, Operands, Target, Type, TypeInfo, Value};
+use crate::spv::{ExtSet, leading_string, string_from_words};
+use hashbrown::HashTable;
+use rustc_hash::{FxHashMap, FxHasher};
+use std::hash::{Hash, Hasher};
+use std::ops::{Index, IndexMut};
+
+/// A literal string: where it starts among the module's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Name(u32);
+
+impl Name {
+    /// It reads as the empty string.
+    pub const NONE: Name = Name(0);
+
+    pub fn is_some(self) -> bool {
+        self != Self::NONE
+    }
+}
 
 /// What a global holds besides its operands.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub enum Data {
     #[default]
     None,
     /// A scalar constant, zero-extended, or a wide literal.
     Bits(u64),
-    Text(Range<u32>),
+    Text(Name),
     Set(ExtSet),
     /// An index into `Module::functions`.
     Function(u32),
@@ -27,35 +44,38 @@ pub struct Globals {
     /// The import of GLSL.std.450, if there is one.
     pub glsl: Value,
     insts: Vec<Inst>,
+    pool: Pool<true>,
     data: Vec<Data>,
     /// `TypeInfo::NONE` for a global that is no type.
     pub(super) infos: Vec<TypeInfo>,
     text: Vec<u32>,
-    interned: FxHashMap<(Op, Type, Decorations, Args), Value>,
+    /// Each with its hash.
+    interned: HashTable<(Value, u32)>,
     pub(super) scalars: FxHashMap<(Type, u64), Value>,
     pub(super) decoration_sets: DecorationSets,
+    pub(super) locations: Locations,
 }
 
 impl Globals {
     /// With room for a module of this many declarations and names.
     pub fn new(target: Target, capacity: usize) -> Self {
         let capacity = capacity + 128;
-        fn map<K, V>(capacity: usize) -> FxHashMap<K, V> {
-            FxHashMap::with_capacity_and_hasher(capacity, Default::default())
-        }
         let mut globals = Self {
             target,
             order: Vec::with_capacity(capacity),
             glsl: Value::NONE,
             insts: Vec::with_capacity(capacity),
+            pool: Pool::default(),
             data: Vec::with_capacity(capacity),
             infos: Vec::with_capacity(capacity),
             text: Vec::with_capacity(2 * capacity),
-            interned: map(capacity / 3),
-            scalars: map(capacity / 3),
+            interned: HashTable::with_capacity(capacity / 3),
+            scalars: FxHashMap::with_capacity_and_hasher(capacity / 3, Default::default()),
             decoration_sets: DecorationSets::default(),
+            locations: Locations::default(),
         };
-        globals.add(Inst::default(), Data::None);
+        globals.add(Inst::NONE, Data::None);
+        globals.add_name(&[0]);
         globals
     }
 
@@ -75,7 +95,7 @@ impl Globals {
     pub fn declare(&mut self, inst: Inst) -> Value {
         let info = self.describe_type(&inst).unwrap_or(TypeInfo::NONE);
         let value = self.add(inst, Data::None);
-        self.set_info(value, info);
+        self.set_info(value.as_type(), info);
         self.order.push(value);
         value
     }
@@ -83,15 +103,57 @@ impl Globals {
     /// Declares a global under a handle that was given out earlier.
     pub fn define(&mut self, value: Value, inst: Inst) {
         if let Some(info) = self.describe_type(&inst) {
-            self.set_info(value, info);
+            self.set_info(value.as_type(), info);
         }
         self.insts[value.index()] = inst;
         self.order.push(value);
     }
 
+    /// An instruction for a global, with any number of operands.
+    #[inline]
+    pub fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Inst {
+        Inst {
+            args: self.list(args),
+            ..Inst::new(op, ty, [])
+        }
+    }
+
+    /// Operands for a global. They never change in place, so that globals may share them.
+    #[inline]
+    pub fn list(&mut self, args: &[Value]) -> Operands {
+        self.pool.add(args)
+    }
+
+    /// All the operands of an instruction outside functions.
+    #[inline]
+    pub fn args_of<'a>(&'a self, inst: &'a Inst) -> &'a [Value] {
+        self.pool.get(&inst.args)
+    }
+
+    #[inline]
+    pub fn args(&self, global: impl Into<Value>) -> &[Value] {
+        self.args_of(&self[global.into()])
+    }
+
+    /// The operands, as a list that outlasts changes.
+    pub fn copy_args(&self, global: impl Into<Value>) -> Args {
+        Args::from_slice(self.args(global))
+    }
+
+    pub fn set_args(&mut self, global: Value, args: &[Value]) {
+        self[global].args = self.list(args);
+    }
+
     /// Declares a global, unless there is an equal one.
-    pub fn intern(&mut self, inst: Inst) -> Value {
-        self.intern_with(inst, Self::declare)
+    #[inline]
+    pub fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        match self.find(&Inst::new(op, ty, []), args) {
+            Ok(global) => global,
+            Err(_) => {
+                let inst = self.make(op, ty, args);
+                self.intern_with(inst, Self::declare)
+            }
+        }
     }
 
     /// Like `intern`, for a global that the types section does not declare.
@@ -102,33 +164,33 @@ impl Globals {
     /// Finds an equal global, or else remembers the one that `create` makes.
     pub fn intern_with(
         &mut self,
-        mut inst: Inst,
+        inst: Inst,
         create: impl FnOnce(&mut Self, Inst) -> Value,
     ) -> Value {
-        // SPIR-V has each of these types once, however it is decorated.
-        let decorations = match inst.op {
-            Op::TypeVoid
-            | Op::TypeBool
-            | Op::TypeInt
-            | Op::TypeFloat
-            | Op::TypeVector
-            | Op::TypeMatrix
-            | Op::TypeFunction => Decorations::default(),
-            _ => inst.decorations,
+        self.find(&inst, self.args_of(&inst))
+            .unwrap_or_else(|hash| {
+                let global = create(self, inst);
+                (self.interned)
+                    .insert_unique(spread(hash), (global, hash), |entry| spread(entry.1));
+                global
+            })
+    }
+
+    /// The interned global that is `head` with these operands, or else the hash that it would have.
+    #[inline]
+    fn find(&self, head: &Inst, args: &[Value]) -> Result<Value, u32> {
+        let mut hasher = FxHasher::default();
+        (head.op, head.ty).hash(&mut hasher);
+        args.iter().for_each(|arg| arg.hash(&mut hasher));
+        let hash = hasher.finish() as u32;
+        let is_equal = |&(global, _): &(Value, u32)| {
+            let own = &self[global];
+            (own.op, own.ty) == (head.op, head.ty)
+                && (own.decorations == head.decorations || is_unique_type(own.op))
+                && self.args_of(own).iter().eq(args)
         };
-        let key = (
-            inst.op,
-            inst.ty,
-            decorations,
-            std::mem::take(&mut inst.args),
-        );
-        if let Some(&value) = self.interned.get(&key) {
-            return value;
-        }
-        inst.args = Args::from_slice(&key.3);
-        let value = create(self, inst);
-        self.interned.insert(key, value);
-        value
+        let found = self.interned.find(spread(hash), is_equal);
+        found.map(|&(global, _)| global).ok_or(hash)
     }
 
     #[inline]
@@ -148,7 +210,7 @@ impl Globals {
             return literal;
         }
         let halves = [word >> 16, word & 0xffff].map(Value::literal);
-        self.intern_with(Inst::new(Op::Word, Type::NONE, &halves), |globals, inst| {
+        self.intern_with(Inst::new(Op::Word, Type::NONE, halves), |globals, inst| {
             globals.add(inst, Data::Bits(word.into()))
         })
     }
@@ -161,30 +223,22 @@ impl Globals {
         }
     }
 
-    /// The operand for a literal string.
-    pub fn add_text(&mut self, words: &[u32]) -> Value {
-        let start = self.text.len() as u32;
+    /// `words` has the string's terminator.
+    pub fn add_name(&mut self, words: &[u32]) -> Name {
         self.text.extend_from_slice(words);
-        let inst = Inst::new(Op::Text, Type::NONE, &[]);
-        self.add(inst, Data::Text(start..self.text.len() as u32))
+        Name((self.text.len() - words.len()) as u32)
     }
 
-    pub fn add_string(&mut self, string: &str) -> Value {
-        let mut bytes = string.as_bytes().to_vec();
-        bytes.resize(bytes.len() / 4 * 4 + 4, 0);
-        let words: Vec<u32> = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| u32::from_le_bytes(word))
-            .collect();
-        self.add_text(&words)
+    /// The operand for a literal string.
+    pub fn add_text(&mut self, words: &[u32]) -> Value {
+        let name = self.add_name(words);
+        self.add(Inst::new(Op::Text, Type::NONE, []), Data::Text(name))
     }
 
     /// What a message calls a variable. A block without a name goes by that of its type.
     pub fn describe(&self, variable: Value) -> String {
-        let names = [variable, self.info(self[variable].ty).element]
-            .map(|global| self.text(self[global].name));
+        let names = [variable, self.info(self[variable].ty).element.into()]
+            .map(|global| self.name(self[global].name));
         let name = names.into_iter().find(|name| !name.is_empty());
         name.map_or_else(
             || "a variable without a name".into(),
@@ -192,9 +246,17 @@ impl Globals {
         )
     }
 
+    pub fn name_words(&self, name: Name) -> &[u32] {
+        leading_string(&self.text[name.0 as usize..]).expect("a name has its terminator")
+    }
+
+    pub fn name(&self, name: Name) -> String {
+        string_from_words(self.name_words(name))
+    }
+
     pub fn text_words(&self, text: Value) -> &[u32] {
-        match self.data(text) {
-            Data::Text(range) => &self.text[range.start as usize..range.end as usize],
+        match *self.data(text) {
+            Data::Text(name) => self.name_words(name),
             _ => &[],
         }
     }
@@ -225,6 +287,25 @@ impl Globals {
     }
 }
 
+/// SPIR-V has each of these types once, however it is decorated.
+fn is_unique_type(op: Op) -> bool {
+    matches!(
+        op,
+        Op::TypeVoid
+            | Op::TypeBool
+            | Op::TypeInt
+            | Op::TypeFloat
+            | Op::TypeVector
+            | Op::TypeMatrix
+            | Op::TypeFunction
+    )
+}
+
+/// The table looks at both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// Anything but a global reads as `Value::NONE`, so that callers can match on an operand's opcode
 /// without asking what it is first.
 impl Index<Value> for Globals {
@@ -241,5 +322,20 @@ impl IndexMut<Value> for Globals {
     fn index_mut(&mut self, value: Value) -> &mut Inst {
         debug_assert!(value.is_global() && value.is_some());
         &mut self.insts[value.index()]
+    }
+}
+
+impl Index<Type> for Globals {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, ty: Type) -> &Inst {
+        &self[ty.as_value()]
+    }
+}
+
+impl IndexMut<Type> for Globals {
+    fn index_mut(&mut self, ty: Type) -> &mut Inst {
+        &mut self[ty.as_value()]
     }
 }

@@ -1,10 +1,7 @@
 //! The one shape of every instruction, and the opcodes that SPIR-V lacks.
 
-use super::{Decorations, Label, Op, Type, Value};
-use smallvec::SmallVec;
+use super::{Code, Decorations, Label, Loc, Name, Op, Operands, Type, Value};
 use spirv::MemoryAccess;
-
-pub type Args = SmallVec<[Value; 4]>;
 
 /// An instruction in a function, or a global: a type, constant, variable or function handle.
 ///
@@ -18,17 +15,16 @@ pub type Args = SmallVec<[Value; 4]>;
 /// | `Switch` | selector, control, the default's arm, then pairs of a constant and its arm |
 /// | `Constant` | none: `Globals::bits` has the value, for booleans too |
 /// | GLSL.std.450 | its own, without the set and the number |
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Inst {
     pub op: Op,
     pub flags: Flags,
     pub ty: Type,
-    pub args: Args,
+    pub args: Operands,
     /// The end of a construct, or the target of a jump.
     pub label: Label,
-    /// A `Location`, if there is one.
-    pub loc: Value,
-    pub name: Value,
+    pub loc: Loc,
+    pub name: Name,
     /// Those that are not among the `flags`.
     pub decorations: Decorations,
 }
@@ -92,12 +88,10 @@ ir_opcodes! {
     Word = 7;
     /// A global for a literal string.
     Text = 8;
-    /// A global for a `Location`.
-    Location = 9;
     /// A global that has been referred to, but not yet defined.
-    Forward = 10;
+    Forward = 9;
     /// A `FunctionCall` that has no effect, and whose result depends on its arguments alone.
-    PureCall = 11;
+    PureCall = 10;
 }
 
 impl Op {
@@ -120,10 +114,10 @@ impl Inst {
         op: Op::Nop,
         flags: Flags::empty(),
         ty: Type::NONE,
-        args: Args::new_const(),
+        args: Operands::NONE,
         label: Label::BODY,
-        loc: Value::NONE,
-        name: Value::NONE,
+        loc: Loc::NONE,
+        name: Name::NONE,
         decorations: Decorations::NONE,
     };
     /// The write mask of a store that writes all of its value.
@@ -131,61 +125,89 @@ impl Inst {
     /// Where a debug record has its variable or value.
     pub const DEBUG_OPERAND: usize = 3;
 
+    /// With up to three operands. `Function::make` and `Globals::make` take more.
     #[inline]
-    pub fn new(op: Op, ty: Type, args: &[Value]) -> Self {
+    pub fn new<const N: usize>(op: Op, ty: Type, args: [Value; N]) -> Self {
         Self {
             op,
             ty,
-            args: copy_small(args),
-            ..Self::default()
+            args: Operands::new(args),
+            ..Self::NONE
         }
     }
 
-    /// The mask and parameters that end a load or store.
-    pub fn memory_operands(&self) -> &[Value] {
-        &self.args[if self.op == Op::Store { 3 } else { 1 }..]
+    /// What a load, store or atomic goes through.
+    #[inline]
+    pub fn pointer(&self) -> Value {
+        debug_assert!(self.op.is_access());
+        self.args[0]
     }
 
-    /// Whether a load or store states an alignment.
-    pub fn is_aligned(&self) -> bool {
-        let mask = self.memory_operands().first();
-        mask.is_some_and(|mask| mask.number() & MemoryAccess::ALIGNED.bits() != 0)
+    #[inline]
+    pub fn as_store(&self) -> Store {
+        debug_assert_eq!(self.op, Op::Store);
+        let [pointer, value, mask] = self.args.head();
+        Store {
+            pointer,
+            value,
+            mask,
+        }
     }
 
-    /// The constants of a switch, each with the index of its arm.
-    pub fn cases(&self) -> impl Iterator<Item = (Value, usize)> {
-        let (pairs, _) = self.args[3..].as_chunks();
-        pairs
-            .iter()
-            .map(|&[constant, arm]| (constant, arm.number() as usize))
+    /// Whether a load or store has a mask of memory operands.
+    #[inline]
+    pub fn has_memory_operands(&self) -> bool {
+        match self.op {
+            Op::Store => self.args.is_long(),
+            _ => self.args[1].is_some(),
+        }
     }
 
+    /// The index of a switch's default arm.
     pub fn default_arm(&self) -> usize {
         self.args[2].number() as usize
     }
 }
 
-/// Spares a short list the loop of `clone`, and the `memcpy` of `from_slice`.
-#[inline(always)]
-pub(super) fn copy_small<T: Copy>(list: &[T]) -> SmallVec<[T; 4]> {
-    let inline = match *list {
-        [] => return SmallVec::new(),
-        [a] => [a; 4],
-        [a, b] => [a, b, b, b],
-        [a, b, c] => [a, b, c, c],
-        [a, b, c, d] => [a, b, c, d],
-        _ => return SmallVec::from_slice(list),
-    };
-    SmallVec::from_buf_and_len(inline, list.len())
+const _: () = assert!(size_of::<Inst>() == 40);
+
+/// The operands of a store.
+#[derive(Clone, Copy)]
+pub struct Store {
+    pub pointer: Value,
+    pub value: Value,
+    /// A literal with a bit for each lane that is written, or `Inst::WHOLE`.
+    pub mask: Value,
 }
 
-// Derived cloning would copy the operands one at a time.
-impl Clone for Inst {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self {
-            args: copy_small(&self.args),
-            ..*self
-        }
+impl Store {
+    pub fn is_whole(self) -> bool {
+        self.mask == Inst::WHOLE
+    }
+}
+
+impl<'a> Code<'a> {
+    /// The mask and parameters that end a load or store.
+    pub fn memory_operands(self, access: &'a Inst) -> &'a [Value] {
+        &self.args_of(access)[if access.op == Op::Store { 3 } else { 1 }..]
+    }
+
+    /// Whether a load or store states an alignment.
+    pub fn is_aligned(self, access: &Inst) -> bool {
+        let mask = self.memory_operands(access).first();
+        mask.is_some_and(|mask| mask.number() & MemoryAccess::ALIGNED.bits() != 0)
+    }
+
+    /// The constants of a switch, each with the index of its arm.
+    pub fn cases(self, switch: &'a Inst) -> impl Iterator<Item = (Value, usize)> {
+        let (pairs, _) = self.args_of(switch)[3..].as_chunks();
+        pairs
+            .iter()
+            .map(|&[constant, arm]| (constant, arm.number() as usize))
+    }
+
+    /// The variable or value that a debug record is about.
+    pub fn subject(self, record: &Inst) -> Value {
+        self.args_of(record)[Inst::DEBUG_OPERAND]
     }
 }

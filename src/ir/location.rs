@@ -1,10 +1,29 @@
 //! Source locations: the line and the debug scope that an instruction belongs to.
 
-use super::{Globals, Inst, Op, Type, Value};
+use super::{Args, Globals, Inst, Op, Value};
 use crate::spv::{ExtSet, debug};
+use rustc_hash::FxHashMap;
+
+/// A handle to a `Location`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Loc(u32);
+
+impl Loc {
+    pub const NONE: Loc = Loc(0);
+
+    pub fn is_some(self) -> bool {
+        self != Self::NONE
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Locations {
+    all: Vec<Location>,
+    handles: FxHashMap<Location, Loc>,
+}
 
 /// Each part is an interned copy of the instruction that sets it, or `Value::NONE`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Location {
     /// An `OpLine`.
     pub line: Value,
@@ -19,27 +38,28 @@ const SCOPE_LINK: usize = 3;
 const INLINED_AT_LINK: usize = 4;
 
 impl Globals {
-    pub fn intern_location(&mut self, location: Location) -> Value {
+    pub fn intern_location(&mut self, location: Location) -> Loc {
         if location == Location::default() {
-            return Value::NONE;
+            return Loc::NONE;
         }
-        let parts = [location.line, location.debug_line, location.scope];
-        self.intern_undeclared(Inst::new(Op::Location, Type::NONE, &parts))
+        let Locations { all, handles } = &mut self.locations;
+        *handles.entry(location).or_insert_with(|| {
+            all.push(location);
+            Loc(all.len() as u32)
+        })
     }
 
-    pub fn location(&self, loc: Value) -> Location {
-        match self[loc].args[..] {
-            [line, debug_line, scope] => Location {
-                line,
-                debug_line,
-                scope,
-            },
-            _ => Location::default(),
-        }
+    pub fn has_locations(&self) -> bool {
+        !self.locations.all.is_empty()
+    }
+
+    pub fn location(&self, loc: Loc) -> Location {
+        let index = (loc.0 as usize).wrapping_sub(1);
+        self.locations.all.get(index).copied().unwrap_or_default()
     }
 
     /// The location that code at `loc` has once it is inlined into a call at `call`.
-    pub fn inlined_location(&mut self, loc: Value, call: Value) -> Value {
+    pub fn inlined_location(&mut self, loc: Loc, call: Loc) -> Loc {
         let mut location = self.location(loc);
         if location.scope.is_none() {
             return loc;
@@ -47,43 +67,47 @@ impl Globals {
         let Some(mut site) = self.call_site(call) else {
             return loc;
         };
-        let mut scope = self[location.scope].clone();
-        let link = |inst: &Inst, at: usize| inst.args.get(at).copied();
+        let link = |global: Value, at: usize| self.args(global).get(at).copied();
         let is_site = |&site: &Value| self.debug_number(&self[site]) == Some(debug::INLINED_AT);
         // Links point backwards, which bounds the chain even in a damaged module.
         let chain: Vec<Value> =
-            std::iter::successors(link(&scope, SCOPE_LINK).filter(is_site), |&site| {
-                link(&self[site], INLINED_AT_LINK).filter(|next| *next < site && is_site(next))
+            std::iter::successors(link(location.scope, SCOPE_LINK).filter(is_site), |&site| {
+                link(site, INLINED_AT_LINK).filter(|next| *next < site && is_site(next))
             })
             .collect();
         for &inner in chain.iter().rev() {
-            let mut inst = self[inner].clone();
-            inst.args.truncate(INLINED_AT_LINK);
-            inst.args.push(site);
-            site = self.intern(inst);
+            let inst = self.linked(inner, INLINED_AT_LINK, site);
+            site = self.intern_with(inst, Self::declare);
         }
-        scope.args.truncate(SCOPE_LINK);
-        scope.args.push(site);
+        let scope = self.linked(location.scope, SCOPE_LINK, site);
         location.scope = self.intern_undeclared(scope);
         self.intern_location(location)
     }
 
+    /// An instruction like `global`, whose link at this position leads to `site`.
+    fn linked(&mut self, global: Value, position: usize, site: Value) -> Inst {
+        let args: Args = (self.args(global).iter().copied().take(position))
+            .chain([site])
+            .collect();
+        Inst {
+            args: self.list(&args),
+            ..self[global]
+        }
+    }
+
     /// The `DebugInlinedAt` for a call at `call`, if that has a scope.
-    fn call_site(&mut self, call: Value) -> Option<Value> {
+    fn call_site(&mut self, call: Loc) -> Option<Value> {
         let location = self.location(call);
-        let mut inst = self[location.scope.some()?].clone();
-        let line = self[location.line]
-            .args
-            .get(1)
-            .copied()
-            .unwrap_or(Value::literal(0));
-        let line = match self[location.debug_line].args.get(3) {
-            _ if self.ext_set(inst.args[0]) == Some(ExtSet::OpenClDebugInfo) => line,
+        let Inst { ty, args: head, .. } = self[location.scope.some()?];
+        let line = (self[location.line].args[1].some()).unwrap_or(Value::literal(0));
+        let line = match self.args(location.debug_line).get(3) {
+            _ if self.ext_set(head[0]) == Some(ExtSet::OpenClDebugInfo) => line,
             Some(&constant) => constant,
             None => self.uint(self.as_word(line)?),
         };
-        inst.args[1] = Value::literal(debug::INLINED_AT);
-        inst.args.insert(2, line);
-        Some(self.intern(inst))
+        let mut args = self.copy_args(location.scope);
+        args[1] = Value::literal(debug::INLINED_AT);
+        args.insert(2, line);
+        Some(self.intern(Op::ExtInst, ty, &args))
     }
 }

@@ -1,7 +1,7 @@
 //! A whole module.
 
-use super::{Builder, Code, Data, Function, Globals, Inst, Op, Value};
-use crate::spv::Version;
+use super::{Builder, Code, Data, Function, Globals, Inst, Op, Type, Value};
+use crate::spv::{Version, words_from_string};
 
 #[derive(Clone)]
 pub struct Module {
@@ -77,8 +77,8 @@ impl Module {
         if !self.preamble.iter().any(is_there) {
             self.preamble.push(Inst::new(
                 Op::Extension,
-                Value::NONE,
-                &[self.globals.add_string(name)],
+                Type::NONE,
+                [self.globals.add_text(&words_from_string(name))],
             ));
         }
     }

@@ -55,7 +55,7 @@ impl Printer<'_> {
         if inst.op == Op::Jump {
             write!(f, " L{}", inst.label.index())?;
         }
-        for (index, &arg) in inst.args.iter().enumerate() {
+        for (index, &arg) in self.0.args_of(inst).iter().enumerate() {
             match (inst.op, index) {
                 (Op::Store, 2) if arg == Inst::WHOLE => {}
                 (Op::Store, 2) => write!(f, " mask={:#b}", arg.number())?,
@@ -85,8 +85,8 @@ impl Printer<'_> {
     }
 
     fn label(&self, label: Label, shown: bool) -> String {
-        let phi = |printer: &Self, phi| match printer.0.inst(phi).args.first() {
-            Some(&entry) => format!("{} = {}", printer.definition(phi), printer.operand(entry)),
+        let phi = |printer: &Self, phi| match printer.0.inst(phi).args[0].some() {
+            Some(entry) => format!("{} = {}", printer.definition(phi), printer.operand(entry)),
             None => printer.definition(phi),
         };
         match &self.0.func[label].phis[..] {
@@ -122,7 +122,7 @@ impl Printer<'_> {
                 _ => format!("{bits:#x}"),
             },
             (Op::ConstantComposite, _) if info.kind == Kind::Vector => {
-                format!("({})", self.list(&inst.args, Self::operand))
+                format!("({})", self.list(globals.args_of(inst), Self::operand))
             }
             (Op::ConstantNull, _) => "null".into(),
             (Op::Undef, _) => "undef".into(),
@@ -155,9 +155,9 @@ impl Globals {
 
 /// Names come from the module, so control characters are escaped.
 fn name_suffix(globals: &Globals, inst: &Inst) -> String {
-    match inst.name.some() {
-        Some(name) => format!(".{}", globals.text(name).escape_debug()),
-        None => String::new(),
+    match inst.name.is_some() {
+        true => format!(".{}", globals.name(inst.name).escape_debug()),
+        false => String::new(),
     }
 }
 

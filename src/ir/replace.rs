@@ -1,16 +1,14 @@
 //! Replaces values. There are no use lists: the old value becomes a forwarding mark, which is
 //! followed when a walk reaches each user.
 
-use super::{Function, Label, Op, Value};
+use super::{Function, Label, Op, Operands, Value};
 
 impl Function {
     /// Makes all uses of `old` use `new`, at the latest when the pass ends.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert_ne!(old, self.resolve(new));
         let inst = &mut self[old];
-        inst.op = Op::Replaced;
-        inst.args.clear();
-        inst.args.push(new);
+        (inst.op, inst.args) = (Op::Replaced, Operands::new([new]));
         self.has_replacements = true;
     }
 
@@ -28,16 +26,16 @@ impl Function {
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
         let is_stale = |any, &arg: &Value| any | (self.op(arg) == Op::Replaced);
-        if self.has_replacements && self[value].args.iter().fold(false, is_stale) {
+        if self.has_replacements && self.args(value).iter().fold(false, is_stale) {
             self.update_args(value);
         }
     }
 
     #[inline(never)]
     fn update_args(&mut self, value: Value) {
-        let mut args = std::mem::take(&mut self[value].args);
+        let mut args = self.copy_args(value);
         args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
-        self[value].args = args;
+        self.edit_args(value, |old| old.copy_from_slice(&args));
     }
 
     /// Changes operands in one arm only, and in all that it contains.
@@ -46,10 +44,10 @@ impl Function {
         self.walk_with_phis(arm, &mut |value, _| users.push(value));
         for user in users {
             self.resolve_args(user);
-            self[user]
-                .args
-                .iter_mut()
-                .for_each(|arg| *arg = new(*arg).unwrap_or(*arg));
+            self.edit_args(user, |args| {
+                args.iter_mut()
+                    .for_each(|arg| *arg = new(*arg).unwrap_or(*arg))
+            });
         }
     }
 

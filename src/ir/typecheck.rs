@@ -15,7 +15,7 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
     if inst.op.defines() == Some(Defines::Value) {
         require(result.kind != Kind::None, "the result type is not a type")?;
     }
-    let args = &inst.args[..];
+    let args = code.args_of(inst);
     let has_type = |value: Value, ty: Type| are_same(code, code.ty(value), ty);
     match inst.op {
         Op::Load => check_access(code, args[0], inst.ty),
@@ -139,7 +139,7 @@ fn check_deref(code: Code, inst: &Inst) -> Checked {
 
 fn fills(code: Code, inst: &Inst) -> bool {
     let result = code.globals.info(inst.ty);
-    let types = inst.args.iter().map(|&part| code.ty(part));
+    let types = code.args_of(inst).iter().map(|&part| code.ty(part));
     match result.kind {
         Kind::Vector if code.has_exotic_operand(inst) => inst.op == Op::CompositeConstruct,
         Kind::Vector if inst.op == Op::CompositeConstruct => {
@@ -153,7 +153,7 @@ fn fills(code: Code, inst: &Inst) -> bool {
                     .all(|ty| code.globals.lane_type(ty) == result.element)
         }
         Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct => {
-            let counted = result.len as usize == inst.args.len()
+            let counted = result.len as usize == code.args_of(inst).len()
                 || result.kind == Kind::Array && result.len == 0;
             counted
                 && types.zip(0..).all(|(ty, index)| {
@@ -179,12 +179,12 @@ fn check_shuffle(code: Code, inst: &Inst) -> Checked {
         .iter()
         .all(|info| info.kind == Kind::Vector && info.element == result.element);
     require(
-        vectors && inst.args.len() - 2 == result.len as usize,
+        vectors && code.args_of(inst).len() - 2 == result.len as usize,
         "the vectors do not fit the result type",
     )?;
     let in_range = |lane: u32| lane == u32::MAX || lane < first.len + second.len;
     require(
-        inst.args[2..]
+        code.args_of(inst)[2..]
             .iter()
             .all(|lane| lane.as_literal().is_some_and(in_range)),
         "a component is out of range",
@@ -193,14 +193,20 @@ fn check_shuffle(code: Code, inst: &Inst) -> Checked {
 
 fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
     let vector = code.info(inst.args[0]);
-    let fits = match inst.args[..] {
+    let fits = match *code.args_of(inst) {
         [_, _] => are_same(code, inst.ty, vector.element),
         _ => {
             inst.ty == code.ty(inst.args[0])
                 && are_same(code, code.ty(inst.args[1]), vector.element)
         }
     };
-    let index = code.info(inst.args[inst.args.len() - 1]);
+    let index = code.info(
+        inst.args[if inst.op == Op::VectorExtractDynamic {
+            1
+        } else {
+            2
+        }],
+    );
     let is_vector = matches!(vector.kind, Kind::Vector | Kind::Exotic);
     require(
         is_vector && fits && is_index(index),
@@ -211,13 +217,15 @@ fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
 fn check_call(code: Code, inst: &Inst) -> Checked {
     let callee = code.inst(inst.args[0]);
     require(callee.op == Op::Function, "the callee is no function")?;
-    let parameters = &code.globals[callee.args[1]].args[1..];
-    let arguments = inst.args[1..].iter().map(|&argument| code.ty(argument));
+    let parameters = &code.globals.args(callee.args[1])[1..];
+    let arguments = code.args_of(inst)[1..]
+        .iter()
+        .map(|&argument| code.ty(argument));
     let fits = callee.ty == inst.ty
         && arguments.len() == parameters.len()
         && arguments
             .zip(parameters)
-            .all(|(own, &expected)| are_same(code, own, expected));
+            .all(|(own, &expected)| are_same(code, own, expected.as_type()));
     require(fits, "the arguments or the result do not fit the callee")
 }
 
@@ -300,7 +308,7 @@ fn shape(op: Op) -> Option<Shape> {
 
 fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
     let result = code.globals.info(inst.ty);
-    let operands = inst.args.iter().map(|&arg| code.info(arg));
+    let operands = code.args_of(inst).iter().map(|&arg| code.info(arg));
     let lanes_fit =
         |info: &TypeInfo| info.has_lanes() && result.has_lanes() && info.len == result.len;
     let fits = match (inst.op, shape(inst.op)) {
@@ -324,7 +332,10 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
         (_, Some(Shape::Same(scalar))) => {
             result.scalar == scalar
                 && result.has_lanes()
-                && inst.args.iter().all(|&arg| code.ty(arg) == inst.ty)
+                && code
+                    .args_of(inst)
+                    .iter()
+                    .all(|&arg| code.ty(arg) == inst.ty)
         }
         (_, Some(Shape::Integers)) => {
             result.is_int()

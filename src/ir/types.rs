@@ -1,12 +1,9 @@
 //! Types, and the facts about each that passes ask for.
 
-use super::{Flags, Globals, Inst, Op, Value};
+use super::{Flags, Globals, Inst, Op, Type, Value};
 use crate::spv::Defines;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, FPEncoding, StorageClass};
-
-/// A type is a global, and can be an operand like any other.
-pub type Type = Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -171,11 +168,13 @@ impl TypeInfo {
 impl Globals {
     #[inline]
     pub fn info(&self, ty: Type) -> &TypeInfo {
-        self.infos.get(ty.global_index()).unwrap_or(&TypeInfo::NONE)
+        self.infos
+            .get(ty.as_value().global_index())
+            .unwrap_or(&TypeInfo::NONE)
     }
 
     pub fn set_info(&mut self, ty: Type, info: TypeInfo) {
-        self.infos[ty.global_index()] = info;
+        self.infos[ty.as_value().global_index()] = info;
     }
 
     /// The type of part `index` of a composite, unless it is known to be out of range.
@@ -183,12 +182,17 @@ impl Globals {
     pub fn part_type(&self, ty: Type, index: u32) -> Option<Type> {
         let info = self.info(ty);
         match info.kind {
-            Kind::Struct => self[ty].args.get(index as usize).copied(),
+            Kind::Struct => Some(self.args(ty).get(index as usize)?.as_type()),
             Kind::Vector | Kind::Matrix | Kind::Array | Kind::Exotic => {
                 (index < info.len || info.len == 0).then_some(info.element)
             }
             _ => None,
         }
+    }
+
+    /// The types of a struct's members, or of a function type's result and parameters.
+    pub fn members(&self, ty: Type) -> impl ExactSizeIterator<Item = Type> + Clone {
+        self.args(ty).iter().map(|member| member.as_type())
     }
 
     /// The type at the end of a path of literal indices.
@@ -237,11 +241,8 @@ impl Globals {
 
     /// The format of a float that is not IEEE's.
     pub fn float_encoding(&self, ty: Type) -> Option<FPEncoding> {
-        let encoding = self[ty]
-            .args
-            .get(1)
-            .filter(|_| self[ty].op == Op::TypeFloat)?;
-        FPEncoding::from_u32(encoding.number())
+        let encoding = self[ty].args[1].as_literal()?;
+        FPEncoding::from_u32(encoding).filter(|_| self[ty].op == Op::TypeFloat)
     }
 
     /// Whether two types are the same but for their layout.
@@ -252,7 +253,7 @@ impl Globals {
             _ if (x.kind, x.len) != (y.kind, y.len) => false,
             Kind::Array => self.match_logically(x.element, y.element),
             Kind::Struct => {
-                (self[a].args.iter().zip(&self[b].args)).all(|(&a, &b)| self.match_logically(a, b))
+                (self.members(a).zip(self.members(b))).all(|(a, b)| self.match_logically(a, b))
             }
             _ => false,
         }
@@ -278,13 +279,14 @@ impl Globals {
             }
         }
         self[ty].decorations = self.intern_decorations(&annotations);
-        let mut stays = stays.iter();
-        self[ty].args.retain(|_| stays.next() == Some(&true));
+        let members = self.args(ty).iter().zip(stays);
+        let kept = Vec::from_iter(members.filter_map(|(&member, stays)| stays.then_some(member)));
+        self.set_args(ty.into(), &kept);
         self.set_info(ty, self.describe_struct(&self[ty]));
     }
 
     fn make_type(&mut self, op: Op, args: &[Value]) -> Type {
-        self.intern(Inst::new(op, Type::NONE, args))
+        self.intern(op, Type::NONE, args).as_type()
     }
 
     pub fn void_type(&mut self) -> Type {
@@ -303,17 +305,17 @@ impl Globals {
     pub fn vector_type(&mut self, scalar: Type, lanes: u32) -> Type {
         match lanes {
             1 => scalar,
-            _ => self.make_type(Op::TypeVector, &[scalar, Value::literal(lanes)]),
+            _ => self.make_type(Op::TypeVector, &[scalar.into(), Value::literal(lanes)]),
         }
     }
 
     pub fn array_type(&mut self, element: Type, length: Value) -> Type {
-        self.make_type(Op::TypeArray, &[element, length])
+        self.make_type(Op::TypeArray, &[element.into(), length])
     }
 
     pub fn pointer_type(&mut self, class: Class, pointee: Type) -> Type {
         let class = self.word(class.0);
-        self.make_type(Op::TypePointer, &[class, pointee])
+        self.make_type(Op::TypePointer, &[class, pointee.into()])
     }
 
     /// The facts about a new type, or `None` if the instruction is no type.
@@ -322,6 +324,7 @@ impl Globals {
             return None;
         }
         let word = |index: usize| self.as_word(inst.args[index]).unwrap_or_default();
+        let element = inst.args[0].as_type();
         let simple = |kind, traits| TypeInfo {
             kind,
             traits,
@@ -332,29 +335,29 @@ impl Globals {
             Op::TypeBool => self.describe_scalar(Scalar::Bool, 1),
             Op::TypeInt if word(1) == 0 => self.describe_scalar(Scalar::Unsigned, word(0)),
             Op::TypeInt => self.describe_scalar(Scalar::Signed, word(0)),
-            Op::TypeFloat if inst.args.len() > 1 => self.describe_scalar(Scalar::Other, word(0)),
+            Op::TypeFloat if inst.args[1].is_some() => self.describe_scalar(Scalar::Other, word(0)),
             Op::TypeFloat => self.describe_scalar(Scalar::Float, word(0)),
             Op::TypeVector if matches!(word(1), 2..=4 | 8 | 16) => {
-                self.describe_sequence(Kind::Vector, inst.args[0], word(1))
+                self.describe_sequence(Kind::Vector, element, word(1))
             }
-            Op::TypeMatrix => self.describe_sequence(Kind::Matrix, inst.args[0], word(1)),
+            Op::TypeMatrix => self.describe_sequence(Kind::Matrix, element, word(1)),
             Op::TypeArray => {
                 // Passes name the parts of an array by literals, which have 30 bits.
                 let len = self
                     .index(inst.args[1])
                     .filter(|&len| len < 1 << 30)
                     .unwrap_or(0);
-                self.describe_sequence(Kind::Array, inst.args[0], len)
+                self.describe_sequence(Kind::Array, element, len)
             }
             Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
-                self.describe_sequence(Kind::Array, inst.args[0], 0)
+                self.describe_sequence(Kind::Array, element, 0)
             }
             Op::TypeCooperativeMatrixKHR
             | Op::TypeCooperativeMatrixNV
             | Op::TypeVector
-            | Op::TypeVectorIdEXT => self.describe_sequence(Kind::Exotic, inst.args[0], 0),
+            | Op::TypeVectorIdEXT => self.describe_sequence(Kind::Exotic, element, 0),
             Op::TypeStruct => self.describe_struct(inst),
-            Op::TypePointer => TypeInfo::pointer(Class(word(0)), inst.args[1]),
+            Op::TypePointer => TypeInfo::pointer(Class(word(0)), inst.args[1].as_type()),
             Op::TypeUntypedPointerKHR => TypeInfo::pointer(Class(word(0)), Type::NONE),
             Op::TypeTensorLayoutNV | Op::TypeTensorViewNV => simple(Kind::Opaque, Traits::empty()),
             _ => simple(Kind::Opaque, Traits::HANDLE),
@@ -405,7 +408,7 @@ impl Globals {
     }
 
     fn describe_struct(&self, inst: &Inst) -> TypeInfo {
-        let members = inst.args.iter().map(|&member| self.info(member));
+        let members = (self.args_of(inst).iter()).map(|member| self.info(member.as_type()));
         let mut traits: Traits = members.clone().map(|member| member.traits).collect();
         for annotation in self.annotations(inst.decorations) {
             traits |= match annotation.decoration() {
@@ -418,7 +421,7 @@ impl Globals {
         TypeInfo {
             kind: Kind::Struct,
             traits,
-            len: inst.args.len() as u32,
+            len: members.len() as u32,
             depth: members.map(|member| member.depth).max().unwrap_or(0) + 1,
             ..TypeInfo::NONE
         }

@@ -1,7 +1,6 @@
-//! Handles to instructions, and tables indexed by them.
+//! Handles to instructions, types and labels.
 
 use std::fmt;
-use std::ops::{Index, IndexMut};
 
 /// An operand: an instruction of the current function, a global, or a small literal.
 ///
@@ -68,6 +67,11 @@ impl Value {
         (self.0 ^ GLOBAL) as usize
     }
 
+    /// The type that an operand names. For any other operand it is one without a kind.
+    pub fn as_type(self) -> Type {
+        Type(self.0 ^ GLOBAL)
+    }
+
     /// The position in the function's or the globals' arena.
     pub fn index(self) -> usize {
         (self.0 & (GLOBAL - 1)) as usize
@@ -90,83 +94,52 @@ impl fmt::Debug for Value {
     }
 }
 
-/// A side table over one arena, locals or globals. It grows on writing; the rest reads as default.
-#[derive(Clone, Default)]
-pub struct ValueMap<T> {
-    entries: Vec<T>,
-    default: T,
-}
+/// A type. It is a global, and can be made an operand.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Type(u32);
 
-impl<T: Clone + Default> ValueMap<T> {
-    pub fn with_len(len: usize) -> Self {
-        vec![T::default(); len].into()
+impl Type {
+    /// That of an instruction without a result.
+    pub const NONE: Type = Type(0);
+
+    pub fn is_some(self) -> bool {
+        self != Self::NONE
     }
 
-    #[cold]
-    fn grow(&mut self, index: usize) -> &mut T {
-        self.entries.resize(index + index / 2 + 16, T::default());
-        &mut self.entries[index]
+    pub fn is_none(self) -> bool {
+        self == Self::NONE
     }
-}
 
-impl<T> ValueMap<T> {
-    /// For a table over locals: the entry of any operand. It takes no branch, which matters since
-    /// locals and constants come in no pattern.
-    #[inline]
-    pub fn local(&self, operand: Value) -> &T {
-        self.entries
-            .get(operand.local_index())
-            .unwrap_or(&self.default)
+    pub fn some(self) -> Option<Self> {
+        self.is_some().then_some(self)
+    }
+
+    pub fn as_value(self) -> Value {
+        Value(self.0 ^ GLOBAL)
     }
 }
 
-impl<T: Default> From<Vec<T>> for ValueMap<T> {
-    fn from(entries: Vec<T>) -> Self {
-        Self {
-            entries,
-            default: T::default(),
-        }
+impl From<Type> for Value {
+    fn from(ty: Type) -> Self {
+        ty.as_value()
     }
 }
 
-impl<T> Index<Value> for ValueMap<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, value: Value) -> &T {
-        self.entries.get(value.index()).unwrap_or(&self.default)
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_value().fmt(f)
     }
 }
 
-impl<T: Clone + Default> IndexMut<Value> for ValueMap<T> {
-    #[inline]
-    fn index_mut(&mut self, value: Value) -> &mut T {
-        if value.index() >= self.entries.len() {
-            return self.grow(value.index());
-        }
-        &mut self.entries[value.index()]
-    }
-}
+/// A place that a jump can go to: the end of a construct, or the start of one of its arms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(pub(super) u32);
 
-/// Some of a function's values. Emptying it takes no time.
-#[derive(Default)]
-pub struct ValueSet {
-    /// One more than `era` for the members.
-    marks: ValueMap<u32>,
-    era: u32,
-}
+impl Label {
+    /// The arm that is a function's body. No jump goes there.
+    pub const BODY: Label = Label(0);
 
-impl ValueSet {
-    #[inline]
-    pub fn contains(&self, value: Value) -> bool {
-        *self.marks.local(value) > self.era
-    }
-
-    pub fn insert(&mut self, value: Value) {
-        self.marks[value] = self.era + 1;
-    }
-
-    pub fn clear(&mut self) {
-        self.era += 1;
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 }

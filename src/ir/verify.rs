@@ -68,9 +68,9 @@ impl Verifier<'_> {
                     "the target is out of reach",
                 )?;
                 let phis = &func[inst.label].phis;
-                let fits = inst.args.len() == phis.len()
-                    && inst
-                        .args
+                let fits = func.args_of(inst).len() == phis.len()
+                    && func
+                        .args_of(inst)
                         .iter()
                         .zip(phis)
                         .all(|(&arg, &phi)| self.fits(arg, phi));
@@ -98,7 +98,8 @@ impl Verifier<'_> {
         let counted = match inst.op {
             Op::If => arms.len() == 2,
             Op::Switch => {
-                inst.default_arm() < arms.len() && inst.cases().all(|(_, arm)| arm < arms.len())
+                inst.default_arm() < arms.len()
+                    && self.code.cases(inst).all(|(_, arm)| arm < arms.len())
             }
             _ => arms.len() == 1,
         };
@@ -120,9 +121,13 @@ impl Verifier<'_> {
         let phis = &self.code.func[label].phis;
         for &phi in phis {
             let inst = &self.code.func[phi];
-            let typed = inst.args.iter().all(|&arg| self.fits(arg, phi));
+            let typed = self
+                .code
+                .args_of(inst)
+                .iter()
+                .all(|&arg| self.fits(arg, phi));
             require(
-                inst.op == Op::Phi && inst.args.len() == operands && typed,
+                inst.op == Op::Phi && self.code.args_of(inst).len() == operands && typed,
                 phi,
                 "it is a malformed phi",
             )?;
@@ -149,7 +154,7 @@ impl Verifier<'_> {
         // A record may outlive its operand, and then says that the value is unknown.
         let in_scope = |arg: &Value| !arg.is_local() || self.visible[*arg] || inst.op.is_debug();
         require(
-            inst.args.iter().all(in_scope),
+            self.code.args_of(inst).iter().all(in_scope),
             value,
             "an operand is out of scope",
         )

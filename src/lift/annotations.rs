@@ -95,7 +95,7 @@ impl Symbols<'_> {
         } = self.notes[last - 1];
         let source = self.binary.instruction(instruction as usize);
         if previous == 0 && source.op == Op::Name {
-            inst.name = globals.add_text(&source.operands[1..]);
+            inst.name = globals.add_name(&source.operands[1..]);
             return Ok(());
         }
         let mut annotations: SmallVec<[Annotation; 8]> = SmallVec::new();
@@ -104,7 +104,7 @@ impl Symbols<'_> {
             let source = self.binary.instruction(note.instruction as usize);
             let flag = flag_for(source).filter(|_| note.member.is_none());
             if source.op == Op::Name {
-                inst.name = globals.add_text(&source.operands[1..]);
+                inst.name = globals.add_name(&source.operands[1..]);
             } else if let Some(flag) = flag {
                 inst.flags |= flag;
             } else {
@@ -114,7 +114,8 @@ impl Symbols<'_> {
                 globals.target.has_coherent |= flags.contains(Flags::COHERENT);
                 match annotation.member() {
                     Some(member) => ensure!(
-                        inst.op == Op::TypeStruct && (member as usize) < inst.args.len(),
+                        inst.op == Op::TypeStruct
+                            && (member as usize) < globals.args_of(inst).len(),
                         "member {member} is named or decorated, but does not exist"
                     ),
                     None => inst.flags |= flags,

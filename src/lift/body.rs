@@ -5,7 +5,9 @@ use super::lines::Lines;
 use super::preamble::is_preamble;
 use super::symbols::Symbols;
 use crate::error::{Error, Result, bail, ensure, error};
-use crate::ir::{Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Value, typecheck};
+use crate::ir::{
+    Args, Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Type, Value, typecheck,
+};
 use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
 use spirv::{ImageOperands, MemoryAccess};
 use std::ops::Range;
@@ -69,7 +71,8 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             this.bind(source.id, param)
         })?;
         let code = self.b.code();
-        let expected = &code.inst(code.inst(code.func.handle).args[1]).args[1..];
+        let signature = code.inst(code.func.handle).args[1].as_type();
+        let expected = code.globals.members(signature).skip(1);
         let found = code.func.params.iter().map(|&param| code.ty(param));
         if found.len() < expected.len() {
             bail!(
@@ -78,7 +81,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             );
         }
         ensure!(
-            found.eq(expected.iter().copied()),
+            found.eq(expected),
             "the parameters do not fit the function's type"
         );
         Ok(())
@@ -104,7 +107,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         let mut inst = Inst::new(
             source.op,
             self.symbols.result_type(self.b.globals, source)?,
-            &[],
+            [],
         );
         let mut set = self.symbols.ext_set(self.b.globals, source)?;
         if set == Some(ExtSet::Glsl) {
@@ -127,7 +130,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                     Operand::Literal(word) => self.b.globals.word(word),
                     Operand::String(words) => self.b.globals.add_text(words),
                 };
-                inst.args.push(arg);
+                self.b.func.push_operand(&mut inst, arg);
                 Ok(())
             },
         )?;
@@ -198,13 +201,13 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             }
             Op::Load | Op::Store => {
                 if inst.op == Op::Store {
-                    inst.args.insert(2, Inst::WHOLE);
+                    inst = self.with_write_mask(inst);
                 }
-                inst.flags |= access_flags(&inst);
+                inst.flags |= access_flags(self.b.code().memory_operands(&inst));
                 self.insert(inst)?
             }
             op if op.reads_texels() => {
-                inst.flags |= texel_flags(&inst);
+                inst.flags |= texel_flags(self.b.func.args_of(&inst));
                 self.insert(inst)?
             }
             // Interning can make two types one.
@@ -214,6 +217,20 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             })?,
             _ => self.insert(inst)?,
         })
+    }
+
+    #[inline]
+    pub fn with_write_mask(&mut self, store: Inst) -> Inst {
+        match store.args.head() {
+            [pointer, value, Value::NONE] => {
+                Inst::new(Op::Store, Type::NONE, [pointer, value, Inst::WHOLE])
+            }
+            _ => {
+                let mut args = Args::from_slice(self.b.func.args_of(&store));
+                args.insert(2, Inst::WHOLE);
+                self.b.func.with_args(store, &args)
+            }
+        }
     }
 
     #[inline]
@@ -241,7 +258,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     }
 
     /// An initializer becomes a store, so that it runs again when the function is inlined.
-    fn variable(&mut self, mut inst: Inst) -> Result<Value> {
+    fn variable(&mut self, inst: Inst) -> Result<Value> {
         self.check(&inst)?;
         ensure!(
             self.b.globals.info(inst.ty).class == Class::FUNCTION,
@@ -251,23 +268,21 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             self.nesting.arm == Label::BODY,
             "a variable must be in the function's first block"
         );
-        let initializer = inst
-            .args
-            .get(if inst.op == Op::Variable { 1 } else { 2 })
-            .copied();
-        inst.args
-            .truncate(inst.args.len() - usize::from(initializer.is_some()));
+        let mut args = Args::from_slice(self.b.func.args_of(&inst));
+        let required = if inst.op == Op::Variable { 1 } else { 2 };
+        let initializer = (args.len() > required).then(|| args.remove(required));
         ensure!(
-            inst.args.iter().all(|arg| !arg.is_local()),
+            args.iter().all(|arg| !arg.is_local()),
             "the variable's type is no type"
         );
+        let inst = self.b.func.with_args(inst, &args);
         let variable = self.b.create(inst);
         self.b.func.variables.push(variable);
         if let Some(initializer) = initializer {
             self.insert(Inst::new(
                 Op::Store,
-                Value::NONE,
-                &[variable, initializer, Inst::WHOLE],
+                Type::NONE,
+                [variable, initializer, Inst::WHOLE],
             ))?;
         }
         Ok(variable)
@@ -275,7 +290,8 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
 
     fn access_chain(&mut self, inst: Inst) -> Result<Value> {
         let mut pointer = inst.args[0];
-        if inst.args.len() == 1 {
+        let steps = self.b.func.args_of(&inst).len() - 1;
+        if steps == 0 {
             let is_copy = self.b.ty(pointer) == inst.ty;
             let op = if is_copy {
                 Op::CopyObject
@@ -290,13 +306,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             self.b.info(pointer).kind == Kind::Pointer,
             "the base is no pointer"
         );
-        for (&index, remaining) in inst.args[1..].iter().zip((0..inst.args.len() - 1).rev()) {
+        for position in 1..=steps {
+            let index = self.b.func.args_of(&inst)[position];
             let Some(step) = self.b.deref(pointer, index) else {
                 bail!(Invalid, "an index selects nothing");
             };
             let deref = &mut self.b.func[step];
             deref.flags |= flags;
-            if remaining == 0 {
+            if position == steps {
                 (deref.ty, deref.name, deref.decorations) = (inst.ty, inst.name, inst.decorations);
             } else {
                 deref.flags -= Flags::RELAXED;
@@ -311,7 +328,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     fn is_plain_copy(&self, inst: &Inst) -> bool {
         let (target, source) = (self.b.info(inst.args[0]), self.b.info(inst.args[1]));
         let pointee = self.b.globals.info(source.element);
-        inst.args.len() == 2
+        self.b.func.args_of(inst).len() == 2
             && (target.kind, source.kind) == (Kind::Pointer, Kind::Pointer)
             && target.element == source.element
             && !matches!(pointee.kind, Kind::None | Kind::Void)
@@ -359,7 +376,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             "an operand is missing"
         );
         let inst = self.translate(source, Self::value_if_in_scope)?;
-        if inst.args.iter().all(|arg| arg.is_some()) {
+        if !self.b.func.args_of(&inst).contains(&Value::NONE) {
             self.b.insert(Inst { op, ..inst });
         }
         Ok(())
@@ -383,8 +400,8 @@ pub fn belongs_in_block(op: Op) -> bool {
     !(is_constant || is_structure || is_preamble(op) || op.defines() == Some(Defines::Type))
 }
 
-fn access_flags(inst: &Inst) -> Flags {
-    let Some(mask) = inst.memory_operands().first() else {
+fn access_flags(memory_operands: &[Value]) -> Flags {
+    let Some(mask) = memory_operands.first() else {
         return Flags::empty();
     };
     let mask = MemoryAccess::from_bits_retain(mask.number());
@@ -395,8 +412,8 @@ fn access_flags(inst: &Inst) -> Flags {
     flags
 }
 
-fn texel_flags(inst: &Inst) -> Flags {
-    let mask = inst.args.iter().find_map(|arg| arg.as_literal());
+fn texel_flags(args: &[Value]) -> Flags {
+    let mask = args.iter().find_map(|arg| arg.as_literal());
     let mask = ImageOperands::from_bits_retain(mask.unwrap_or_default());
     let mut flags = Flags::empty();
     flags.set(

@@ -6,7 +6,8 @@ use super::preamble::is_preamble;
 use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
 use crate::ir::{
-    Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Scalar, TypeInfo, Value, typecheck,
+    Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Operands, Scalar, Type, TypeInfo, Value,
+    typecheck,
 };
 use crate::spv::{Defines, Instruction};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
@@ -66,7 +67,10 @@ impl Symbols<'_> {
             source.operands[0]
         );
         if globals[pointer].op == Op::Forward {
-            globals.set_info(pointer, TypeInfo::pointer(Class(class), Value::NONE));
+            globals.set_info(
+                pointer.as_type(),
+                TypeInfo::pointer(Class(class), Type::NONE),
+            );
             globals.declare(inst);
         }
         Ok(())
@@ -91,7 +95,7 @@ impl Symbols<'_> {
             _ => {
                 // Precision and uniformity mean nothing on something that all its users share.
                 inst.flags = Flags::empty();
-                let global = globals.intern_with(inst.clone(), |globals, inst| {
+                let global = globals.intern_with(inst, |globals, inst| {
                     declare_distinct(globals, inst, promised)
                 });
                 match promised {
@@ -102,10 +106,10 @@ impl Symbols<'_> {
                 }
             }
         };
-        if globals.info(global).depth > MAX_TYPE_DEPTH {
+        if globals.info(global.as_type()).depth > MAX_TYPE_DEPTH {
             bail!(Limit, "types nest more than {MAX_TYPE_DEPTH} deep");
         }
-        globals.target.has_exotic_types |= globals.info(global).kind == Kind::Exotic;
+        globals.target.has_exotic_types |= globals.info(global.as_type()).kind == Kind::Exotic;
         if source.op == Op::Variable {
             let flags = variable_flags(globals, global);
             globals[global].flags |= flags;
@@ -152,11 +156,13 @@ fn declare_scalar(
     };
     if promised.is_none() && inst.decorations.is_empty() {
         let constant = globals.scalar(inst.ty, bits);
-        globals[constant].name = globals[constant].name.some().unwrap_or(inst.name);
+        if !globals[constant].name.is_some() {
+            globals[constant].name = inst.name;
+        }
         return constant;
     }
     inst.op = Op::Constant;
-    inst.args.clear();
+    inst.args = Operands::NONE;
     let constant = declare_distinct(globals, inst, promised);
     globals.set_data(constant, Data::Bits(bits));
     constant
@@ -164,7 +170,8 @@ fn declare_scalar(
 
 fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
     let result = globals.info(inst.ty);
-    let operand = |index: usize| globals.info(inst.args[index]);
+    let args = globals.args_of(inst);
+    let operand = |index: usize| globals.info(args[index].as_type());
     let word = |index: usize| globals.as_word(inst.args[index]).unwrap_or_default();
     let is_data = |info: &TypeInfo| !matches!(info.kind, Kind::None | Kind::Void);
     let holds = match inst.op {
@@ -192,19 +199,21 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
         | Op::TypeCooperativeMatrixNV
         | Op::TypeVectorIdEXT
         | Op::TypeNodePayloadArrayAMDX => is_data(operand(0)),
-        Op::TypeStruct => (0..inst.args.len()).all(|member| is_data(operand(member))),
+        Op::TypeStruct => (0..args.len()).all(|member| is_data(operand(member))),
         Op::TypeImage => matches!(operand(0).kind, Kind::Scalar | Kind::Void),
         Op::TypePointer => operand(1).kind != Kind::None,
-        Op::TypeFunction => (0..inst.args.len()).all(|index| operand(index).kind != Kind::None),
+        Op::TypeFunction => (0..args.len()).all(|index| operand(index).kind != Kind::None),
         Op::Constant | Op::SpecConstant => {
             let words = usize::from(result.width).div_ceil(32);
-            result.kind == Kind::Scalar && result.scalar != Scalar::Bool && inst.args.len() == words
+            result.kind == Kind::Scalar
+                && result.scalar != Scalar::Bool
+                && globals.args_of(inst).len() == words
         }
         Op::ConstantTrue | Op::ConstantFalse | Op::SpecConstantTrue | Op::SpecConstantFalse => {
             result.kind == Kind::Scalar && result.scalar == Scalar::Bool
         }
-        Op::ConstantComposite | Op::SpecConstantComposite => inst
-            .args
+        Op::ConstantComposite | Op::SpecConstantComposite => globals
+            .args_of(inst)
             .iter()
             .all(|&part| !matches!(globals[part].op, Op::Function | Op::Forward)),
         Op::ConstantNull | Op::Undef => is_data(result),

@@ -142,7 +142,7 @@ impl BodyLifter<'_, '_> {
         }
         for jump in nesting.nodes[construct].jumps.clone() {
             let arg = self.seen_at(symbol, jump.index() as u32)?;
-            self.b.func[jump].args.push(arg);
+            self.b.func.push_arg(jump, arg);
         }
         let Inst { ty, flags, .. } = self.b.func[symbol.value];
         let phi = self.b.phi(construct, ty);

@@ -5,7 +5,7 @@ use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ir::{Builder, Data, Function, Inst, Label, Op, Value, ValueMap};
+use crate::ir::{Builder, Data, Function, GlobalMap, Inst, Label, Op, Value};
 use std::ops::Range;
 
 /// Where a function is in the input.
@@ -55,7 +55,7 @@ impl Lifter<'_> {
         }
 
         let signature = &globals[inst.args[1]];
-        let fits = signature.op == Op::TypeFunction && signature.args[0] == inst.ty;
+        let fits = signature.op == Op::TypeFunction && signature.args[0] == inst.ty.into();
         ensure!(fits, "the function's type does not fit its result type");
         let is_end = |&index: &usize| self.binary.op(index) == Op::FunctionEnd;
         let Some(end) = (index..self.binary.len()).find(is_end) else {
@@ -90,14 +90,14 @@ impl Lifter<'_> {
         if self.module.epilogue.is_empty() {
             return Ok(());
         }
-        let mut is_late = ValueMap::default();
+        let mut is_late = GlobalMap::default();
         for &global in &self.module.epilogue {
             is_late[global] = true;
         }
         let mut is_used = false;
         for func in &self.module.functions {
             func.walk(Label::BODY, &mut |_, inst| {
-                is_used |= inst.args.iter().any(|&arg| arg.is_global() && is_late[arg]);
+                is_used |= func.args_of(inst).iter().any(|&arg| is_late[arg]);
             });
         }
         if is_used {

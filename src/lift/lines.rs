@@ -2,14 +2,14 @@
 
 use super::symbols::Symbols;
 use crate::error::{Result, ensure};
-use crate::ir::{Globals, Location, Op, Value};
+use crate::ir::{Globals, Loc, Location, Op, Value};
 use crate::spv::{Instruction, debug};
 
 #[derive(Clone, Copy, Default)]
 pub struct Lines {
     location: Location,
     /// The handle of `location`, once something has needed it.
-    interned: Value,
+    interned: Loc,
 }
 
 impl Lines {
@@ -53,20 +53,20 @@ impl Lines {
         *part = Value::NONE;
         if is_set {
             let inst = symbols.marker(globals, source)?;
-            ensure!(inst.args.len() > 2, "an operand is missing");
+            ensure!(globals.args_of(&inst).len() > 2, "an operand is missing");
             ensure!(
                 inst.op != Op::Line || globals[inst.args[0]].op == Op::String,
                 "the file is no string"
             );
             *part = globals.intern_undeclared(inst);
         }
-        self.interned = Value::NONE;
+        self.interned = Loc::NONE;
         Ok(true)
     }
 
     #[inline]
-    pub fn loc(&mut self, globals: &mut Globals) -> Value {
-        if self.interned.is_none() && self.location != Location::default() {
+    pub fn loc(&mut self, globals: &mut Globals) -> Loc {
+        if !self.interned.is_some() && self.location != Location::default() {
             self.interned = globals.intern_location(self.location);
         }
         self.interned

@@ -2,7 +2,7 @@
 
 use super::Lifter;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Data, EntryPoint, Inst, Op, Target};
+use crate::ir::{Data, EntryPoint, Inst, Op, Target, Value};
 use crate::spv::ExtSet;
 use spirv::{Capability, ExecutionMode};
 
@@ -125,7 +125,7 @@ impl Lifter<'_> {
             self.module.preamble.push(inst);
             return Ok(());
         }
-        let [_, function, name, ref interface @ ..] = inst.args[..] else {
+        let [_, function, name, ref interface @ ..] = *globals.args_of(&inst) else {
             bail!(Invalid, "an operand is missing");
         };
         ensure!(
@@ -133,7 +133,7 @@ impl Lifter<'_> {
             "the entry point is no function"
         );
         let is_variable =
-            |&global| matches!(globals[global].op, Op::Variable | Op::UntypedVariableKHR);
+            |&global: &Value| matches!(globals[global].op, Op::Variable | Op::UntypedVariableKHR);
         ensure!(
             interface.iter().all(is_variable),
             "the interface holds something other than variables"
@@ -154,7 +154,7 @@ impl Lifter<'_> {
         let Some(mode) = ExecutionMode::from_u32(inst.args[1].number()) else {
             return;
         };
-        let width = match (mode, inst.args.get(2)) {
+        let width = match (mode, globals.args_of(inst).get(2)) {
             // A type without a default of its own then has no fast math at all.
             (FPFastMathDefault, _) => Target::ALL_WIDTHS,
             (_, Some(width)) => width.number() as u8,

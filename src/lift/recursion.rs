@@ -2,7 +2,7 @@
 
 use crate::analysis::CallGraph;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Inst, Module, ValueMap};
+use crate::ir::{GlobalMap, Module, Value};
 use spirv::Decoration;
 
 pub fn check_calls(module: &mut Module) -> Result {
@@ -22,7 +22,7 @@ pub fn check_calls(module: &mut Module) -> Result {
 fn keep_only(module: &mut Module, finite: &[usize]) -> Result {
     const RECURSION: &str = "a function calls itself, directly or through others";
     let globals = &module.globals;
-    let mut goes = ValueMap::default();
+    let mut goes = GlobalMap::default();
     for func in &module.functions {
         goes[func.handle] = true;
     }
@@ -32,17 +32,17 @@ fn keep_only(module: &mut Module, finite: &[usize]) -> Result {
     let is_entered = (module.entry_points.iter()).any(|entry| goes[entry.function]);
     ensure!(!is_entered || !globals.target.is_shader(), "{RECURSION}");
 
-    let names_one = |inst: &Inst| inst.args.iter().any(|&arg| arg.is_global() && goes[arg]);
+    let names_one = |args: &[Value]| args.iter().any(|&arg| goes[arg]);
     let is_exported = |handle| globals.is_decorated(handle, Decoration::LinkageAttributes);
     let is_needed = module.functions.iter().any(|func| match goes[func.handle] {
         true => is_exported(func.handle),
-        false => (func.possible_calls().iter()).any(|&call| names_one(&func[call])),
+        false => (func.possible_calls().iter()).any(|&call| names_one(func.args(call))),
     });
     let strong =
         (module.kept.iter()).filter(|&&global| globals.debug_number(&globals[global]).is_none());
     let is_named = strong
         .chain(&module.epilogue)
-        .any(|&global| names_one(&globals[global]));
+        .any(|&global| names_one(globals.args(global)));
     if is_entered || is_needed || is_named {
         bail!(Unsupported, "{RECURSION}");
     }

@@ -216,7 +216,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         let mut args = Args::from_slice(&[selector, control, arm_of[&successors[0]]]);
         let (_, targets) = switch_targets(self.body.symbols, self.body.b.globals, source)?;
         let ty = self.body.b.ty(selector);
-        self.body.check(&Inst::new(Op::Switch, Type::NONE, &args))?;
+        self.body
+            .check(&Inst::new(Op::Switch, Type::NONE, [selector]))?;
         for ((literal, _), to) in targets.zip(&successors[1..]) {
             let bits = literal
                 .iter()
@@ -264,9 +265,10 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         let Some(depth_left) = self.depth_left.checked_sub(1) else {
             bail!(Limit, "control flow nests too deeply");
         };
-        self.body.check(&Inst::new(op, Type::NONE, args))?;
+
         let exit = self.body.b.construct(op, args);
         let construct = *self.body.b.placed().last().expect("it was just placed");
+        self.body.check(&self.body.b.func[construct])?;
         self.body.nesting.nodes[exit].parent = self.body.nesting.arm;
         for phi in merge
             .into_iter()
@@ -348,7 +350,7 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         );
         b.func[construct].op = Op::Scope;
         b.arm(exit, |b| {
-            let inner = b.construct(Op::If, &args);
+            let inner = b.construct(Op::If, &args.head()[..2]);
             b.func[inner].arms = arms;
             b.unreachable();
         });
@@ -415,7 +417,7 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         let b = &mut self.body.b;
         let phi = |&entry: &Value| {
             b.func
-                .add_phi(arm, Inst::new(Op::Phi, b.ty(entry), &[entry]))
+                .add_phi(arm, Inst::new(Op::Phi, b.ty(entry), [entry]))
         };
         Edge {
             to: edge.to,

@@ -94,7 +94,7 @@ impl<'a> Symbols<'a> {
     pub fn forward(&mut self, globals: &mut Globals, id: u32) -> Result<Value> {
         let symbol = self.get(id)?;
         if symbol.value.is_none() {
-            symbol.value = globals.add(Inst::new(Op::Forward, Type::NONE, &[]), Data::None);
+            symbol.value = globals.add(Inst::new(Op::Forward, Type::NONE, []), Data::None);
         }
         self.global(id)
     }
@@ -105,7 +105,7 @@ impl<'a> Symbols<'a> {
         if source.op.defines() != Some(Defines::Value) {
             return Ok(Type::NONE);
         }
-        let ty = self.global(source.ty)?;
+        let ty = self.global(source.ty)?.as_type();
         ensure!(
             globals.info(ty).kind != Kind::None,
             "id %{} is not a type",
@@ -121,14 +121,14 @@ impl<'a> Symbols<'a> {
         source: Instruction,
         forward: bool,
     ) -> Result<Inst> {
-        let mut inst = Inst::new(source.op, self.result_type(globals, source)?, &[]);
+        let (ty, mut args) = (self.result_type(globals, source)?, Args::new());
         let set = self.ext_set(globals, source)?;
         decode_inst(
             source,
             set,
             #[inline(always)]
             |operand| {
-                inst.args.push(match operand {
+                args.push(match operand {
                     Operand::Id(id) if forward => self.forward(globals, id)?,
                     Operand::Id(id) => self.global(id)?,
                     Operand::Literal(word) => globals.word(word),
@@ -137,7 +137,7 @@ impl<'a> Symbols<'a> {
                 Ok(())
             },
         )?;
-        Ok(inst)
+        Ok(globals.make(source.op, ty, &args))
     }
 
     /// The set of an extended instruction.

@@ -15,7 +15,7 @@ impl BodyLifter<'_, '_> {
         let mut insts = Vec::with_capacity(range.len());
         self.each(range.clone(), |this, source| {
             let ty = this.symbols.result_type(this.b.globals, source)?;
-            let value = this.b.create(Inst::new(source.op, ty, &[]));
+            let value = this.b.create(Inst::new(source.op, ty, []));
             insts.push(value);
             if source.id != 0 {
                 this.bind(source.id, value)
@@ -35,7 +35,7 @@ impl BodyLifter<'_, '_> {
                 _ => this.translate_possible_call(source, Self::unordered_value)?,
             };
             if inst.op == Op::Store {
-                inst.args.insert(2, Inst::WHOLE);
+                inst = this.with_write_mask(inst);
             }
             if !matches!(inst.op, Op::AccessChain | Op::Switch) {
                 this.check(&inst)?;
@@ -64,15 +64,15 @@ impl BodyLifter<'_, '_> {
 
     fn unstructured_switch(&mut self, source: Instruction) -> Result<Inst> {
         let (default, cases) = switch_targets(self.symbols, self.b.globals, source)?;
-        let args = [
+        let mut args = vec![
             self.unordered_value(source.operands[0])?,
             self.unordered_value(default)?,
         ];
-        let mut inst = Inst::new(Op::Switch, Type::NONE, &args);
+
         for (literal, label) in cases {
-            inst.args.extend(literals(self.b.globals, literal));
-            inst.args.push(self.unordered_value(label)?);
+            args.extend(literals(self.b.globals, literal));
+            args.push(self.unordered_value(label)?);
         }
-        Ok(inst)
+        Ok(self.b.func.make(Op::Switch, Type::NONE, &args))
     }
 }

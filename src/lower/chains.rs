@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 impl FunctionWriter<'_> {
     /// Joins a deref with those before it that nothing else needs.
     pub fn access_chain(&mut self, value: Value) {
-        let mut chain = self.func[value].clone();
+        let mut chain = self.func[value];
         let mut steps: SmallVec<[Value; 8]> = smallvec::smallvec![value];
         let mut base = chain.args[0];
         while base.is_local() && self.ids[base] == 0 {
@@ -24,7 +24,7 @@ impl FunctionWriter<'_> {
         let mut words = self.writer.result(&chain, id);
         words.push(self.id(base));
         for &step in steps.iter().rev() {
-            let args = &self.func[step].args;
+            let args = self.func.args(step);
             words.push(self.index_id(args[1], self.code().pointee(args[0])));
         }
         self.finish(value, &chain, id, &words);
@@ -33,7 +33,10 @@ impl FunctionWriter<'_> {
     /// Writes a kind of access chain that the IR does not split into derefs.
     pub fn whole_chain(&mut self, value: Value, first_index: usize) {
         let chain = &self.func[value];
-        let (head, indices) = chain.args.split_at(first_index.min(chain.args.len()));
+        let (head, indices) = self
+            .func
+            .args_of(chain)
+            .split_at(first_index.min(self.func.args_of(chain).len()));
         let id = self.writer.fresh_id();
         let mut words = self.writer.result(chain, id);
         self.operands(head, &mut words);
@@ -52,7 +55,7 @@ impl FunctionWriter<'_> {
             // Folding leaves such indices in code that never runs. The validator refuses a
             // negative constant and naga any that is out of range, so it becomes a computed value.
             let ty = self.globals[index].ty;
-            return self.write_unnamed(&Inst::new(Op::BitwiseOr, ty, &[index, index]));
+            return self.write_unnamed(&Inst::new(Op::BitwiseOr, ty, [index, index]));
         }
         // An index may have either signedness, so one constant serves for each number.
         let shared = match self.code().info(index).width {

@@ -3,7 +3,7 @@
 use super::function::FunctionWriter;
 use super::writer::{Words, literal_words};
 use crate::analysis::ConditionalJump;
-use crate::ir::{Effect, Flags, Inst, Label, LabelMap, Op, Value};
+use crate::ir::{Effect, Flags, Inst, Label, LabelMap, Loc, Op, Value};
 use smallvec::SmallVec;
 
 #[derive(Default)]
@@ -110,7 +110,7 @@ impl FunctionWriter<'_> {
 
     /// Notes a branch from the current block, and returns the label to branch to.
     fn edge(&mut self, jump: &Inst) -> u32 {
-        self.edge_with(jump.label, jump.args.iter().copied())
+        self.edge_with(jump.label, self.func.args_of(jump).iter().copied())
     }
 
     fn edge_with(&mut self, label: Label, args: impl Iterator<Item = Value>) -> u32 {
@@ -123,12 +123,12 @@ impl FunctionWriter<'_> {
     }
 
     /// Ends the block with a branch that needs no merge instruction of its own.
-    fn branch(&mut self, loc: Value, op: Op, operands: &[u32]) {
+    fn branch(&mut self, loc: Loc, op: Op, operands: &[u32]) {
         self.set_location(loc);
         if let Some(header) = self.control.unannounced.take() {
             let header = &self.func[header];
             let mut words = Words::from_slice(&[self.label_id(header.label), 0]);
-            self.operands(&header.args, &mut words);
+            self.operands(self.func.args_of(header), &mut words);
             let open = self.control.loops.last_mut().expect("the loop is open");
             open.continue_at = self.out.words.len() + 2;
             self.out.push(Op::LoopMerge, &words);
@@ -309,12 +309,12 @@ impl FunctionWriter<'_> {
             for (&phi, &arg) in func[func[exit.construct].label]
                 .phis
                 .iter()
-                .zip(&func[exit.stay].args)
+                .zip(func.args(exit.stay))
             {
                 self.ids[phi] = self.id(arg);
             }
         }
-        let args: Words = func[jump].args.iter().map(|&arg| self.id(arg)).collect();
+        let args: Words = func.args(jump).iter().map(|&arg| self.id(arg)).collect();
         let header = self.label_id(func[jump].label);
         match exit {
             Some(exit) => self.branch_out(exit, header),
@@ -368,7 +368,7 @@ impl FunctionWriter<'_> {
         if value.is_local() || self.globals[value].op != Op::SpecConstantOp {
             return self.id(value);
         }
-        self.write_unnamed(&Inst::new(Op::CopyObject, self.globals[value].ty, &[value]))
+        self.write_unnamed(&Inst::new(Op::CopyObject, self.globals[value].ty, [value]))
     }
 
     fn switch(&mut self, inst: &Inst) {
@@ -386,15 +386,18 @@ impl FunctionWriter<'_> {
             });
             labels.push(match (jump, straight) {
                 (Some(jump), None) => self.edge(straight.insert(jump)),
-                (Some(jump), Some(first)) if jump.args == first.args => self.label_id(inst.label),
+                (Some(jump), Some(first)) if func.args_of(jump) == func.args_of(first) => {
+                    self.label_id(inst.label)
+                }
                 _ => self.edge_with(arm, func[arm].phis.iter().map(|&phi| func[phi].args[0])),
             });
         }
         let default = labels[inst.default_arm()];
         let mut words = Words::from_slice(&[self.selector(inst.args[0]), default]);
         // A case must directly precede the one that it falls into.
-        let mut cases: Vec<_> = inst
-            .cases()
+        let mut cases: Vec<_> = self
+            .code()
+            .cases(inst)
             .filter(|&(_, arm)| labels[arm] != default)
             .collect();
         cases.sort_by_key(|&(_, arm)| arm);

@@ -122,11 +122,13 @@ impl Legalizer {
                 .collect()
         };
         let original: Vec<_> = (far_jumps.iter().chain(&breaks))
-            .map(|&jump| (jump, b.func[jump].label, b.func[jump].args.clone()))
+            .map(|&jump| (jump, b.func[jump].label, b.func.copy_args(jump)))
             .filter(|_| !targets.is_empty())
             .collect();
         for &jump in &far_jumps {
-            (b.func[jump].label, b.func[jump].args) = (exit, undefs(b, exit));
+            let args = undefs(b, exit);
+            b.func[jump].label = exit;
+            b.func.set_args(jump, &args);
         }
         for (index, &target) in targets.iter().enumerate() {
             let needs_flag = !breaks.is_empty() || index + 1 < targets.len();
@@ -134,7 +136,8 @@ impl Legalizer {
             for (jump, label, args) in &original {
                 let args = if *label == target { args } else { &unused };
                 let flag = needs_flag.then(|| b.globals.bool(*label == target));
-                b.func[*jump].args.extend(args.iter().copied().chain(flag));
+                b.func.extend_args(*jump, args);
+                b.func.extend_args(*jump, flag.as_slice());
             }
             let first = b.func[exit].phis.len();
             b.phis_like(exit, target);

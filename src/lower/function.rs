@@ -5,10 +5,11 @@ use super::writer::{Words, Writer};
 use crate::analysis::root_of;
 use crate::error::{Result, bail};
 use crate::ir::{
-    Class, Code, Flags, Function, Globals, Inst, Kind, Label, Op, Type, Value, ValueMap,
+    Class, Code, Flags, Function, Globals, Inst, Kind, Label, Loc, Op, Operands, Type, Value,
+    ValueMap,
 };
 use crate::spv::{Section, Version};
-use smallvec::SmallVec;
+
 use spirv::Decoration;
 
 /// How many vectors of conditions are kept for reuse.
@@ -22,7 +23,7 @@ pub struct FunctionWriter<'a> {
     /// Zero for a value that has not been written.
     pub ids: ValueMap<u32>,
     /// The location in force.
-    pub loc: Value,
+    pub loc: Loc,
     pub control: Control,
     /// Values with a use besides being the base of a deref.
     used: ValueMap<bool>,
@@ -49,7 +50,7 @@ pub fn write_function(
         func,
         out,
         ids: ValueMap::with_len(func.value_count()),
-        loc: Value::NONE,
+        loc: Loc::NONE,
         control: Control::default(),
         used: ValueMap::with_len(func.value_count()),
         initializers: ValueMap::default(),
@@ -95,12 +96,10 @@ impl FunctionWriter<'_> {
         self.start_block(entry);
         self.loc = loc;
         for &variable in &func.variables {
-            let mut inst = func[variable].clone();
-            inst.args.extend(
-                self.initializers[variable]
-                    .some()
-                    .map(|store| func[store].args[1]),
-            );
+            let mut inst = func[variable];
+            if let Some(store) = self.initializers[variable].some() {
+                inst.args = Operands::new([inst.args[0], func[store].as_store().value]);
+            }
             if self.is_written[variable] {
                 inst.decorations = self
                     .globals
@@ -127,7 +126,7 @@ impl FunctionWriter<'_> {
         for &value in &func[Label::BODY].insts {
             match func[value].op {
                 _ if follows_merge => {}
-                Op::Label => self.loc = Value::NONE,
+                Op::Label => self.loc = Loc::NONE,
                 Op::Phi | Op::Variable => self.set_line(func[value].loc),
                 _ => self.set_location(func[value].loc),
             }
@@ -141,7 +140,7 @@ impl FunctionWriter<'_> {
         let func = self.func;
         for &value in &func[Label::BODY].insts {
             if let (Op::Store, &[variable, stored, Inst::WHOLE]) =
-                (func[value].op, &func[value].args[..])
+                (func[value].op, &func.args(value)[..])
                 && variable.is_local()
                 && func[variable].op == Op::Variable
                 && !self.used[variable]
@@ -174,7 +173,7 @@ impl FunctionWriter<'_> {
                 let uses = if inst.op.is_debug() {
                     &[]
                 } else {
-                    &inst.args[joins_base.into()..]
+                    &func.args_of(inst)[joins_base.into()..]
                 };
                 for &arg in uses.iter().chain(entries).filter(|arg| arg.is_local()) {
                     self.used[arg] = true;
@@ -193,7 +192,7 @@ impl FunctionWriter<'_> {
     pub fn start_block(&mut self, id: u32) {
         self.out.push(Op::Label, &[id]);
         self.control.enter_block(id);
-        self.loc = Value::NONE;
+        self.loc = Loc::NONE;
         for image in self.block_images.drain(..) {
             self.ids[image] = 0;
         }
@@ -259,13 +258,17 @@ impl FunctionWriter<'_> {
 
     /// Whether all that a debug record mentions has been written.
     fn is_describable(&self, record: &Inst) -> bool {
-        let subject = self.code().inst(record.args[Inst::DEBUG_OPERAND]).op;
+        let subject = self.code().inst(self.code().subject(record)).op;
         (record.op == Op::DebugValue || matches!(subject, Op::Variable | Op::FunctionParameter))
-            && record.args.iter().all(|&arg| match self.globals[arg].op {
-                _ if arg.is_local() => !self.is_made_on_use(arg),
-                Op::Variable => self.writer.global_ids[arg] != 0,
-                _ => arg.is_some(),
-            })
+            && self
+                .func
+                .args_of(record)
+                .iter()
+                .all(|&arg| match self.globals[arg].op {
+                    _ if arg.is_local() => !self.is_made_on_use(arg),
+                    Op::Variable => self.writer.global_ids[arg] != 0,
+                    _ => arg.is_some(),
+                })
     }
 
     /// Before SPIR-V 1.4, a choice between vectors takes a vector of conditions.
@@ -296,9 +299,15 @@ impl FunctionWriter<'_> {
         if let Some(&(_, id)) = recent.find(|(key, _)| *key == (scalar, ty)) {
             return id;
         }
-        let lanes: SmallVec<[_; 4]> =
-            smallvec::smallvec![scalar; self.globals.info(ty).len as usize];
-        let id = self.write_unnamed(&Inst::new(Op::CompositeConstruct, ty, &lanes));
+        let id = self.writer.fresh_id();
+        let mut words = self
+            .writer
+            .result(&Inst::new(Op::CompositeConstruct, ty, []), id);
+        words.extend(std::iter::repeat_n(
+            self.id(scalar),
+            self.globals.info(ty).len as usize,
+        ));
+        self.out.push(Op::CompositeConstruct, &words);
         self.splats.push(((scalar, ty), id));
         id
     }
@@ -323,7 +332,7 @@ impl FunctionWriter<'_> {
 
     fn write_as(&mut self, id: u32, inst: &Inst) {
         let mut words = self.writer.result(inst, id);
-        let mut op = inst.op;
+        let (func, mut op) = (self.func, inst.op);
         if let Some(number) = op.glsl_number() {
             words.extend([self.writer.global_id(self.globals.glsl), number]);
             op = Op::ExtInst;
@@ -333,10 +342,10 @@ impl FunctionWriter<'_> {
             op = Op::FunctionCall;
         }
         if op == Op::Store {
-            self.operands(&inst.args[..2], &mut words);
-            self.operands(inst.memory_operands(), &mut words);
+            self.operands(&self.func.args_of(inst)[..2], &mut words);
+            self.operands(&func.args_of(inst)[3..], &mut words);
         } else {
-            self.operands(&inst.args, &mut words);
+            self.operands(self.func.args_of(inst), &mut words);
         }
         self.out.push(op, &words);
         if id != 0 {

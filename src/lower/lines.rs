@@ -1,18 +1,18 @@
 //! Writes the instructions that set a source location, wherever it changes.
 
 use super::function::FunctionWriter;
-use crate::ir::{Inst, Location, Op, Value};
+use crate::ir::{Inst, Loc, Location, Op, Value};
 use crate::spv::debug;
 
 impl FunctionWriter<'_> {
     #[inline]
-    pub fn set_location(&mut self, loc: Value) {
+    pub fn set_location(&mut self, loc: Loc) {
         if loc != self.loc {
             self.change_location(loc);
         }
     }
 
-    fn change_location(&mut self, loc: Value) {
+    fn change_location(&mut self, loc: Loc) {
         let [old, new]: [Location; 2] = [self.loc, loc].map(|loc| self.globals.location(loc));
         self.loc = loc;
         self.change_debug_part(old.scope, new.scope, debug::NO_SCOPE);
@@ -33,13 +33,13 @@ impl FunctionWriter<'_> {
         let (id, old) = (self.writer.fresh_id(), &self.globals[old]);
         let inst = match new.some() {
             Some(new) => &self.globals[new],
-            None => &Inst::new(old.op, old.ty, &[old.args[0], Value::literal(unset)]),
+            None => &Inst::new(old.op, old.ty, [old.args[0], Value::literal(unset)]),
         };
         self.writer.write(self.globals, inst, id, self.out);
     }
 
     /// Sets the `OpLine` alone, where no extended instruction may stand.
-    pub fn set_line(&mut self, loc: Value) {
+    pub fn set_line(&mut self, loc: Loc) {
         let line = self.globals.location(loc).line;
         let loc = self.globals.intern_location(Location {
             line,

@@ -105,9 +105,13 @@ fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Sect
             Op::ExtInstImport => writer.write(globals, inst, id, &mut imports),
             Op::String => writer.write(globals, inst, id, &mut strings),
             _ => {
-                let file = globals[globals.location(inst.loc).line].args.first();
-                let operands = inst.args.iter().chain([&inst.ty]).chain(file);
-                for &operand in operands.filter(|&&v| v.is_some() && !is_weak(globals, inst, v)) {
+                let file = globals[globals.location(inst.loc).line].args[0];
+                let operands = globals
+                    .args_of(inst)
+                    .iter()
+                    .copied()
+                    .chain([inst.ty.into(), file]);
+                for operand in operands.filter(|&v| v.is_some() && !is_weak(globals, inst, v)) {
                     writer.operand(globals, operand, &mut unused);
                 }
                 unused.clear();
@@ -175,12 +179,12 @@ fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
 /// Writes an extended instruction, with `DebugInfoNone` in place of what has been removed.
 fn extended(writer: &mut Writer, globals: &Globals, inst: &Inst, id: u32, section: &mut Section) {
     let mut words = writer.result(inst, id);
-    for &operand in &inst.args {
+    for &operand in globals.args_of(inst) {
         if is_weak(globals, inst, operand) && writer.global_ids[operand] == 0 {
             let none = Inst::new(
                 Op::ExtInst,
                 inst.ty,
-                &[inst.args[0], Value::literal(debug::INFO_NONE)],
+                [inst.args[0], Value::literal(debug::INFO_NONE)],
             );
             words.push(writer.fresh_id());
             writer.write(globals, &none, words[words.len() - 1], section);

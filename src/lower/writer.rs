@@ -1,6 +1,6 @@
 //! Gives out ids, encodes operands, and collects the names and decorations of what is written.
 
-use crate::ir::{Data, Flags, Globals, Inst, Op, Value, ValueMap};
+use crate::ir::{Data, Flags, GlobalMap, Globals, Inst, Op, Value};
 use crate::spv::Section;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ pub type Words = SmallVec<[u32; 16]>;
 pub struct Writer {
     last_id: u32,
     /// Zero for a global that nothing has used, and that is therefore not written.
-    pub global_ids: ValueMap<u32>,
+    pub global_ids: GlobalMap<u32>,
     /// Globals that have an id, but whose own operands have not been looked at.
     pub unvisited: Vec<Value>,
     /// The constant that stands for each number in access chains.
@@ -57,7 +57,8 @@ impl Writer {
     /// Writes an instruction whose operands are all global. `id` is zero if it has no result.
     pub fn write(&mut self, globals: &Globals, inst: &Inst, id: u32, section: &mut Section) {
         let mut words = self.result(inst, id);
-        inst.args
+        globals
+            .args_of(inst)
             .iter()
             .for_each(|&arg| self.operand(globals, arg, &mut words));
         section.push(inst.op, &words);
@@ -68,7 +69,7 @@ impl Writer {
     pub fn result(&mut self, inst: &Inst, id: u32) -> Words {
         let mut words = Words::new();
         if inst.ty.is_some() {
-            words.push(self.global_id(inst.ty));
+            words.push(self.global_id(inst.ty.into()));
         }
         if id != 0 {
             words.push(id);
@@ -87,7 +88,7 @@ impl Writer {
     fn write_annotations(&mut self, globals: &Globals, inst: &Inst, id: u32) {
         if inst.name.is_some() {
             let mut words = Words::from_slice(&[id]);
-            words.extend_from_slice(globals.text_words(inst.name));
+            words.extend_from_slice(globals.name_words(inst.name));
             self.names.push(Op::Name, &words);
         }
         for (flag, decoration) in [

@@ -11,5 +11,7 @@ pub use binary::{Binary, Instruction, MAX_ID_BOUND, Version, words_from_bytes};
 pub use canonical_ids::canonicalize_ids;
 pub use ext::{ExtSet, debug};
 pub use grammar::{Defines, Op};
-pub use operands::{Operand, decode, decode_inst, string_from_words};
+pub use operands::{
+    Operand, decode, decode_inst, leading_string, string_from_words, words_from_string,
+};
 pub use section::Section;

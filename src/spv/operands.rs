@@ -68,6 +68,25 @@ pub fn decode_inst<'a>(
         })
 }
 
+/// The words up to the first with a zero byte.
+#[inline]
+pub fn leading_string(words: &[u32]) -> Option<&[u32]> {
+    let has_zero_byte = |&word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
+    Some(&words[..=words.iter().position(has_zero_byte)?])
+}
+
+pub fn words_from_string(string: &str) -> Vec<u32> {
+    let mut bytes = string.as_bytes().to_vec();
+    bytes.resize(bytes.len() / 4 * 4 + 4, 0);
+    Vec::from_iter(
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_le_bytes(word)),
+    )
+}
+
 pub fn string_from_words(words: &[u32]) -> String {
     let bytes = words.iter().flat_map(|word| word.to_le_bytes());
     let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
@@ -151,12 +170,10 @@ impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
     }
 
     fn string(&mut self) -> Result {
-        let is_last = |word: &u32| word.to_le_bytes().contains(&0);
-        let Some(last) = self.words.iter().position(is_last) else {
+        let Some(string) = leading_string(self.words) else {
             bail!(Invalid, "a string has no end");
         };
-        let (string, rest) = self.words.split_at(last + 1);
-        self.words = rest;
+        self.words = &self.words[string.len()..];
         (self.visit)(Operand::String(string))
     }
 }

@@ -78,8 +78,8 @@ pub(super) fn flatten(b: &mut Builder, construct: Value) {
     {
         let args = [
             condition,
-            b.func[then].args[index],
-            b.func[otherwise].args[index],
+            b.func.args(then)[index],
+            b.func.args(otherwise)[index],
         ];
         if args[1] == args[2] {
             b.replace(phi, args[1]);
@@ -92,7 +92,7 @@ pub(super) fn flatten(b: &mut Builder, construct: Value) {
             flags,
             name,
             loc: b.loc,
-            ..Inst::new(Op::Select, ty, &args)
+            ..Inst::new(Op::Select, ty, args)
         };
         b.place(phi);
     }

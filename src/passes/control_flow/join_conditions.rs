@@ -65,18 +65,18 @@ impl Nest {
     fn agrees(&self, code: Code, position: usize) -> bool {
         let (func, inner) = (code.func, self.ifs[1]);
         let [busy, idle] =
-            [self.sides[0], 1 - self.sides[0]].map(|side| func[self.jumps[side]].args[position]);
+            [self.sides[0], 1 - self.sides[0]].map(|side| func.args(self.jumps[side])[position]);
         let skip = &func[func.terminator(func.arms(inner)[1 - self.sides[1]])];
-        let mut phis = func[func[inner].label].phis.iter().zip(&skip.args);
+        let mut phis = func[func[inner].label].phis.iter().zip(func.args_of(skip));
         busy == idle || phis.any(|(&phi, &skipped)| phi == busy && skipped == idle)
     }
 
     fn join(&self, b: &mut Builder) {
         let ([outer, inner], side) = (self.ifs, self.sides[0]);
-        for position in 0..b.func[self.jumps[0]].args.len() {
+        for position in 0..b.func.args(self.jumps[0]).len() {
             if self.agrees(b.code(), position) {
-                b.func[self.jumps[1 - side]].args[position] =
-                    b.func[self.jumps[side]].args[position];
+                let arg = b.func.args(self.jumps[side])[position];
+                b.func.set_arg(self.jumps[1 - side], position, arg);
             }
         }
         b.rewrite(b.func.arms(outer)[side], |b, value| {
@@ -87,7 +87,8 @@ impl Nest {
                     conditions[0] = b.emit(Op::LogicalNot, ty, &conditions[..1]);
                 }
                 let op = [Op::LogicalAnd, Op::LogicalOr][self.sides[1]];
-                b.func[inner].args[0] = b.emit(op, ty, &conditions);
+                let both = b.emit(op, ty, &conditions);
+                b.func.set_arg(inner, 0, both);
             }
             b.place(value);
         });

@@ -9,7 +9,7 @@
 //! Code before the first way out moves in front of a scope that has to stay.
 
 use crate::analysis::contains_jump_to;
-use crate::ir::{Args, Builder, Function, Inst, Label, Op, Value};
+use crate::ir::{Args, Builder, Function, Label, Op, Value};
 use crate::passes::Options;
 
 /// How many ifs may take in the code after them. Each nests that code deeper and needs phis of
@@ -68,10 +68,7 @@ fn return_directly(b: &mut Builder, arm: Label) -> bool {
     let exit = b.func[scope].label;
     for jump in jumps_to(b.func, scope, exit) {
         let args = as_seen_from(b.func, jump, terminator);
-        b.func[jump] = Inst {
-            args,
-            ..b.func[terminator].clone()
-        };
+        b.func[jump] = b.func.with_args(b.func[terminator], &args);
     }
     true
 }
@@ -93,9 +90,9 @@ fn as_seen_from(func: &Function, jump: Value, next: Value) -> Args {
         let arg = func.resolve(arg);
         phis.iter()
             .position(|&phi| phi == arg)
-            .map_or(arg, |position| func[jump].args[position])
+            .map_or(arg, |position| func.args(jump)[position])
     };
-    func[next].args.iter().map(seen).collect()
+    func.args(next).iter().map(seen).collect()
 }
 
 /// Places as much of a scope as possible outside it, and the scope if anything is left.
@@ -185,7 +182,8 @@ fn place_with_one_exit(b: &mut Builder, insts: &[Value], exit: Label) -> Option<
         ref entries => {
             for &entry in entries {
                 let args = as_seen_from(b.func, entry, rest[rest.len() - 1]);
-                (b.func[entry].label, b.func[entry].args) = (exit, args);
+                b.func[entry].label = exit;
+                b.func.set_args(entry, &args);
             }
         }
     }

@@ -30,7 +30,7 @@ fn has_lookalikes(b: &Builder) -> bool {
         let Place { phis, arms, .. } = &func[inst.label];
         !seen.insert((
             inst.op,
-            &inst.args,
+            func.args_of(inst),
             phis.len(),
             func.executable(arms[0]).count(),
         ))
@@ -85,7 +85,7 @@ impl ConstructNumbering {
     }
 
     fn twin(&self, func: &Function, construct: Value, size: usize) -> Option<Value> {
-        let outline = |value: Value| (func[value].op, &func[value].args);
+        let outline = |value: Value| (func[value].op, func.args(value));
         let mut own = None;
         let is_twin = |&&(earlier, earlier_size): &&(Value, usize)| {
             earlier_size == size

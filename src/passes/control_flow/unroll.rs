@@ -94,10 +94,7 @@ struct Estimate<'a> {
 impl<'a> Estimate<'a> {
     fn of(code: Code<'a>, body: Label, exit: &CountedExit, mut known: &'a mut ValueSet) -> Self {
         let func = code.func;
-        let steps = func[body]
-            .phis
-            .iter()
-            .zip(&func[func.terminator(body)].args);
+        let steps = func[body].phis.iter().zip(func.args(func.terminator(body)));
         let mut inductions: Vec<_> = steps
             .filter(|&(&phi, _)| code.globals.is_constant(func[phi].args[0]))
             .collect();
@@ -156,7 +153,7 @@ impl<'a> Estimate<'a> {
             // Shaders hash with these, and would get other numbers from folding than from running.
             Op::Sin | Op::Cos | Op::Tan => 1,
             op if op.effect().is_repeatable()
-                && inst.args.iter().all(|&arg| self.is_known(arg)) =>
+                && func.args_of(inst).iter().all(|&arg| self.is_known(arg)) =>
             {
                 self.known.insert(value);
                 0
@@ -212,7 +209,7 @@ impl Plan {
         let mut cloner = Cloner::default();
         let mut values: Args = phis.iter().map(|&phi| b.func[phi].args[0]).collect();
         b.func[construct].op = Op::Scope;
-        b.func[construct].args.clear();
+        b.func.set_args(construct, &[]);
         b.func[exit].arms.clear();
         b.arm(exit, |b| {
             for trip in 0..=self.trips {
@@ -223,15 +220,19 @@ impl Plan {
                     let copy = cloner.copy(b, original);
                     b.place(copy);
                     if original == self.terminator {
-                        b.func[copy].args[0] =
-                            b.globals.bool(self.exits_when == (trip == self.trips));
+                        b.func.set_arg(
+                            copy,
+                            0,
+                            b.globals.bool(self.exits_when == (trip == self.trips)),
+                        );
                         if trip == self.trips {
                             return b.unreachable();
                         }
                     }
                 }
-                values = b.func[back_edge]
-                    .args
+                values = b
+                    .func
+                    .args(back_edge)
                     .iter()
                     .map(|&arg| cloner.value(arg))
                     .collect();

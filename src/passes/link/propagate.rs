@@ -5,7 +5,7 @@ use super::reads::{Read, each_read};
 use super::varyings::{Link, Varying};
 use super::writes::{Source, Write, Writes};
 use crate::analysis::float_from_bits;
-use crate::ir::{Annotation, Builder, Globals, Inst, Kind, Label, Module, Op, Scalar, Value};
+use crate::ir::{Annotation, Builder, Globals, Inst, Kind, Label, Module, Name, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Decoration;
@@ -77,8 +77,8 @@ fn insert_constants(b: &mut Builder, link: &Link, constants: &[Option<u64>]) -> 
         let (ty, mut result) = (
             b.ty(value),
             b.insert(Inst {
-                name: Value::NONE,
-                ..b.func[value].clone()
+                name: Name::NONE,
+                ..b.func[value]
             }),
         );
         for (bits, lane) in lanes

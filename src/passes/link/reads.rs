@@ -21,13 +21,15 @@ pub fn each_read(code: Code, inputs: &Varyings, mut visit: impl FnMut(&Place, Re
             op if op == Op::AccessChain || op.is_debug() => None,
             Op::Load => inputs.place(code, inst.args[0]),
             Op::CompositeExtract => aggregates.get(&inst.args[0]).cloned().map(|mut place| {
-                place
-                    .indices
-                    .extend(inst.args[1..].iter().map(|index| Some(index.number())));
+                place.indices.extend(
+                    code.args_of(inst)[1..]
+                        .iter()
+                        .map(|index| Some(index.number())),
+                );
                 place
             }),
             _ => {
-                for &arg in &inst.args {
+                for &arg in code.args_of(inst) {
                     aggregates
                         .get(&arg)
                         .into_iter()

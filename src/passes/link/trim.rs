@@ -36,7 +36,7 @@ pub fn run(
     for (output, usage) in link.outputs.list.iter().zip(&writes.usages) {
         let globals = &modules[writer].globals;
         let block = globals.leaf_type(output.ty);
-        let is_captured = [output.variable, block]
+        let is_captured = [output.variable, block.into()]
             .iter()
             .any(|&global| globals.is_decorated(global, Decoration::Offset));
         // Neither a block's decorations nor numbers that are only for storage fit a `Private` variable.
@@ -63,7 +63,7 @@ pub fn run(
         &is_needed,
         |b, store, is_needed| {
             if lanes_needed(is_needed) & !b.func[store].args[2].number() == 0 {
-                b.func[store].args[2] = Inst::WHOLE;
+                b.func.set_arg(store, 2, Inst::WHOLE);
             }
             b.place(store);
         },
@@ -87,15 +87,15 @@ fn is_replaceable(module: &Module, output: &Varying) -> bool {
 fn make_private(module: &mut Module, output: Value) {
     let globals = &mut module.globals;
     let ty = globals.pointer_type(Class::PRIVATE, globals.code().pointee(output));
-    let mut inst = Inst {
+    let mut args = globals.copy_args(output);
+    args[0] = Value::literal(Class::PRIVATE.0);
+    let inst = Inst {
         ty,
+        args: globals.list(&args),
+        flags: globals[output].flags & Flags::RELAXED,
         decorations: Default::default(),
-        ..globals[output].clone()
+        ..globals[output]
     };
-    (inst.args[0], inst.flags) = (
-        Value::literal(Class::PRIVATE.0),
-        inst.flags & Flags::RELAXED,
-    );
     let private = globals.declare(inst);
     let mut is_loaded = false;
     module_variable_uses(
@@ -221,9 +221,11 @@ fn edit_stores(
 fn drop_unread_parts(b: &mut Builder, store: Value, is_needed: &[bool]) {
     let (data, mask) = (b.func[store].args[1], b.func[store].args[2].number());
     if b.info(data).kind != Kind::Vector {
-        b.func[store].args[1] = without_unread_parts(b, data, is_needed);
+        let data = without_unread_parts(b, data, is_needed);
+        b.func.set_arg(store, 1, data);
     } else if is_needed.contains(&false) && b.info(data).is_plain_data() {
-        b.func[store].args[2] = Value::literal(mask & lanes_needed(is_needed));
+        b.func
+            .set_arg(store, 2, Value::literal(mask & lanes_needed(is_needed)));
     }
     if is_needed.contains(&true) && b.func[store].args[2] != Value::literal(0) {
         b.place(store);
@@ -256,7 +258,7 @@ fn without_unread_parts(b: &mut Builder, value: Value, mut is_needed: &[bool]) -
                 part_types(b.globals, inst.ty).map(|ty| count_scalars(b.globals, ty)),
             );
             let mut parts = Args::new();
-            for (&part, size) in inst.args.iter().zip(sizes) {
+            for (&part, size) in Args::from_slice(b.code().args_of(&inst)).iter().zip(sizes) {
                 parts.push(without_unread_parts(b, part, &is_needed[..size]));
                 is_needed = &is_needed[size..];
             }

@@ -37,7 +37,7 @@ pub struct Writes {
 
 impl Writes {
     pub fn of(module: &Module, outputs: &Varyings) -> Self {
-        let has_initializer = |variable: Value| module.globals[variable].args.len() > 1;
+        let has_initializer = |variable: Value| module.globals.args(variable).len() > 1;
         let usages = outputs.list.iter().map(|varying| Usage {
             is_loaded: false,
             is_opaque: varying.is_shared || has_initializer(varying.variable),
@@ -61,8 +61,8 @@ impl Writes {
         ) {
             self.moment += 1;
         }
-        for (index, &arg) in inst
-            .args
+        for (index, &arg) in code
+            .args_of(inst)
             .iter()
             .enumerate()
             .filter(|_| inst.op != Op::AccessChain && !inst.op.is_debug())
@@ -129,7 +129,11 @@ fn source(code: Code, value: Value, mut scalar: usize) -> Source {
                 .map_or(Source::Undefined, |scalar| source(code, scalar, 0)),
         },
         (Op::CompositeConstruct | Op::ConstantComposite, _) => {
-            for (&part, ty) in inst.args.iter().zip(part_types(code.globals, inst.ty)) {
+            for (&part, ty) in code
+                .args_of(inst)
+                .iter()
+                .zip(part_types(code.globals, inst.ty))
+            {
                 match scalar.checked_sub(count_scalars(code.globals, ty)) {
                     Some(rest) => scalar = rest,
                     None => return source(code, part, scalar),

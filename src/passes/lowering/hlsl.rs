@@ -15,7 +15,7 @@ pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
         if interpolates(inst)
             && let Some(address) = input_address(b, inst.args[0])
         {
-            b.func[value].args[0] = address;
+            b.func.set_arg(value, 0, address);
             changed = true;
         }
         changed |= b.follow_base_class(value);
@@ -33,15 +33,17 @@ fn interpolates(inst: &Inst) -> bool {
 
 /// Where a value has been loaded from, if it is an input or a part of one.
 fn input_address(b: &mut Builder, value: Value) -> Option<Value> {
-    let inst = b.inst(value).clone();
+    let inst = *b.inst(value);
     match inst.op {
         Op::Load => (b.info(inst.args[0]).class == Class::INPUT).then_some(inst.args[0]),
         Op::CompositeExtract => {
             let whole = input_address(b, inst.args[0])?;
-            inst.args[1..].iter().try_fold(whole, |pointer, index| {
-                let index = b.globals.uint(index.number());
-                b.deref(pointer, index)
-            })
+            b.func.copy_args(value)[1..]
+                .iter()
+                .try_fold(whole, |pointer, index| {
+                    let index = b.globals.uint(index.number());
+                    b.deref(pointer, index)
+                })
         }
         _ => None,
     }
@@ -69,7 +71,7 @@ pub fn check(module: &mut Module) -> Result {
             );
         }
         if let Some(variable) = holder {
-            let name = code.globals.text(code.inst(variable).name);
+            let name = code.globals.name(code.inst(variable).name);
             bail!(
                 Options,
                 "variable {name:?} cannot be legalized: which resource it holds is only known at run time"

@@ -2,7 +2,7 @@
 //!
 //! Values are unpacked before the jumps, and packed again after the phis.
 
-use crate::ir::{Args, Builder, Inst, Label, LabelMap, Op, Stop, Type, Value};
+use crate::ir::{Args, Builder, Label, LabelMap, Op, Stop, Type, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -30,14 +30,14 @@ impl Lowering {
         let (op, exit) = (b.func[value].op, b.func[value].label);
         if op == Op::Jump {
             let mut args = Args::new();
-            for arg in b.func[value].args.clone() {
+            for arg in b.func.copy_args(value) {
                 if is_wide(b, arg) {
                     args.extend(unpack(b, arg))
                 } else {
                     args.push(arg)
                 }
             }
-            b.func[value].args = args;
+            b.func.set_args(value, &args);
         }
         if op.is_construct() {
             for label in b.func.copy_arms(exit).into_iter().chain([exit]) {
@@ -54,15 +54,17 @@ impl Lowering {
                 continue;
             }
             b.func.resolve_args(phi);
-            let entry = b.func[phi]
-                .args
+            let entry = b
+                .func
+                .args(phi)
                 .first()
                 .copied()
                 .map(|entry| unpack(b, entry));
             let ty = half_type(b, phi);
             let halves = [0, 1].map(|half| {
                 let args = entry.as_ref().map_or(&[][..], |entry| &entry[half..=half]);
-                b.func.add_phi(label, Inst::new(Op::Phi, ty, args))
+                let phi = b.func.make(Op::Phi, ty, args);
+                b.func.add_phi(label, phi)
             });
             self.split[label].push((phi, halves));
             self.changed = true;
@@ -126,25 +128,23 @@ fn map_lanes(b: &mut Builder, ty: Type, mut lane: impl FnMut(&mut Builder, u32) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{Function, Globals, Target};
+    use crate::ir::{Function, Globals, Inst, Target};
     use crate::passes::control_flow::opt_if::{self, IfOptions};
     use crate::passes::values::{dead_code, simplify};
 
     /// `for (x = 3; x >= 3; x *= x) EndStreamPrimitive(x);`, with a 64-bit `x`.
     fn squaring_loop(b: &mut Builder) {
         let (long, bool) = (
-            b.globals.intern(Inst::new(
-                Op::TypeInt,
-                Type::NONE,
-                &[64, 0].map(Value::literal),
-            )),
+            b.globals
+                .intern(Op::TypeInt, Type::NONE, &[64, 0].map(Value::literal))
+                .as_type(),
             b.globals.bool_type(),
         );
         let (start, none) = (b.globals.scalar(long, 3), Value::literal(0));
         b.build(Label::BODY, |b| {
             let exit = b.construct(Op::Loop, &[none]);
             let body = b.func.add_arm(exit);
-            let x = b.func.add_phi(body, Inst::new(Op::Phi, long, &[start]));
+            let x = b.func.add_phi(body, Inst::new(Op::Phi, long, [start]));
             b.build(body, |b| {
                 let is_done = b.emit(Op::ULessThan, bool, &[x, start]);
                 let end = b.construct(Op::If, &[is_done, none]);

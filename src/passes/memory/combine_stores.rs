@@ -73,7 +73,7 @@ impl Planner<'_> {
                     let published = published_by(code, inst);
                     self.flush(|group| published.intersects(Memories::of(group.path.class)));
                     if matches!(effect, Effect::Load | Effect::Atomic) {
-                        self.flush_aliases(&Path::of(code, inst.args[0]), false);
+                        self.flush_aliases(&Path::of(code, inst.pointer()), false);
                     }
                 }
             }
@@ -89,7 +89,7 @@ impl Planner<'_> {
     fn store(&mut self, store: Value, inst: &Inst) {
         let code = self.code;
         let Some((pointer, mut lanes)) = vector_access(code, inst) else {
-            return self.flush_aliases(&Path::of(code, inst.args[0]), false);
+            return self.flush_aliases(&Path::of(code, inst.pointer()), false);
         };
         if lanes == 0 {
             self.plan.insert(store, None);
@@ -106,7 +106,7 @@ impl Planner<'_> {
         self.flush_aliases(&path, true);
         let is_same = |group: &Group| group.path.overlap(&path, code) == Overlap::Equal;
         self.flush(|group| {
-            is_same(group) && !have_like_operands(&code.func[group.members[0].0], inst)
+            is_same(group) && !have_like_operands(code, &code.func[group.members[0].0], inst)
         });
         let index = self.pending.iter().position(is_same).unwrap_or_else(|| {
             self.pending.push(Group {
@@ -155,7 +155,7 @@ impl Planner<'_> {
         for group in self.pending.extract_if(.., |group| is_due(group)) {
             let (last, _) = group.members[group.members.len() - 1];
             // The alignment of a part of the vector is not worth working out.
-            let can_store = self.code.func[last].memory_operands().is_empty()
+            let can_store = !self.code.func[last].has_memory_operands()
                 || group.mask()
                     == all_lanes(self.code.globals.info(self.code.pointee(group.pointer)).len);
             if can_store && (group.members.len() > 1 || group.is_narrowed) {
@@ -190,9 +190,9 @@ fn vector_access(code: Code, store: &Inst) -> Option<(Value, u32)> {
 }
 
 /// Whether two stores have the same memory operands, but for the alignment.
-fn have_like_operands(a: &Inst, b: &Inst) -> bool {
-    let rest = 1 + usize::from(a.is_aligned());
-    let (a, b) = (a.memory_operands(), b.memory_operands());
+fn have_like_operands(code: Code, a: &Inst, b: &Inst) -> bool {
+    let rest = 1 + usize::from(code.is_aligned(a));
+    let (a, b) = (code.memory_operands(a), code.memory_operands(b));
     a.first() == b.first() && a.get(rest..) == b.get(rest..)
 }
 
@@ -235,10 +235,8 @@ impl Group {
                 Value::literal(self.mask())
             },
         ]);
-        args.extend_from_slice(b.func[first].memory_operands());
-        b.insert(Inst {
-            args,
-            ..b.func[first].clone()
-        });
+        args.extend_from_slice(b.code().memory_operands(&b.func[first]));
+        let store = b.func.with_args(b.func[first], &args);
+        b.insert(store);
     }
 }

@@ -173,7 +173,7 @@ impl Propagation {
             return;
         }
         self.apply_writes(code, inst);
-        if let Some(path) = path.filter(|_| inst.args[2] == Inst::WHOLE) {
+        if let Some(path) = path.filter(|_| inst.as_store().is_whole()) {
             self.learn(path, inst.args[1]);
         }
         b.place(store);
@@ -192,7 +192,8 @@ fn can_stand_for(code: Code, known: Value, load: Value) -> bool {
 fn trackable_path(code: Code, access: &Inst) -> Option<Path> {
     let is_special =
         memory_flags(code, access).intersects(Flags::VOLATILE | Flags::COHERENT | Flags::READ_ONLY);
-    (!is_special && code.pointee(access.args[0]).is_some()).then(|| Path::of(code, access.args[0]))
+    (!is_special && code.pointee(access.args[0]).is_some())
+        .then(|| Path::of(code, access.pointer()))
 }
 
 /// The part of a value at constant indices.

@@ -2,7 +2,7 @@
 
 use super::WINDOW;
 use crate::analysis::{Overlap, Path, memory_flags};
-use crate::ir::{Builder, Code, Effect, Flags, Inst, Label, Value};
+use crate::ir::{Builder, Code, Effect, Flags, Label, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -27,7 +27,7 @@ fn find_dead(code: Code, arm: Label, overwritten: &mut Vec<Path>, dead: &mut Vec
             Effect::Store
                 if !memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::COHERENT) =>
             {
-                let path = Path::of(code, inst.args[0]);
+                let path = Path::of(code, inst.pointer());
                 let covers = |later: &Path| {
                     matches!(
                         later.overlap(&path, code),
@@ -36,13 +36,13 @@ fn find_dead(code: Code, arm: Label, overwritten: &mut Vec<Path>, dead: &mut Vec
                 };
                 if overwritten.iter().any(covers) {
                     dead.push((arm, position));
-                } else if inst.args[2] == Inst::WHOLE && code.pointee(inst.args[0]).is_some() {
+                } else if inst.as_store().is_whole() && code.pointee(inst.args[0]).is_some() {
                     overwritten.drain(..overwritten.len().saturating_sub(WINDOW));
                     overwritten.push(path);
                 }
             }
             Effect::Load if !overwritten.is_empty() => {
-                let read = Path::of(code, inst.args[0]);
+                let read = Path::of(code, inst.pointer());
                 overwritten.retain(|path| path.overlap(&read, code) == Overlap::Disjoint);
             }
             Effect::Load

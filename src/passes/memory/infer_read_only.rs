@@ -5,7 +5,7 @@
 //! `Restrict`, or the module must write to no buffer at all.
 
 use crate::analysis::{Memories, Use, module_variable_uses, root_of};
-use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op, Value, ValueMap};
+use crate::ir::{Code, Effect, Flags, GlobalMap, Inst, Label, Module, Op, Value};
 use crate::passes::Options;
 use spirv::Capability;
 
@@ -41,7 +41,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if candidates.is_empty() {
         return false;
     }
-    let mut is_written: ValueMap<bool> = ValueMap::default();
+    let mut is_written: GlobalMap<bool> = GlobalMap::default();
     module_variable_uses(module, is_candidate, |_, variable, user, role| {
         is_written[variable] |= role != Use::Load && user.op != Op::ArrayLength;
     });
@@ -59,7 +59,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 fn writes_of(code: Code, inst: &Inst) -> Writes {
     match code.effect(inst) {
         Effect::Store | Effect::Atomic => {
-            let root = root_of(code, inst.args[0]);
+            let root = root_of(code, inst.pointer());
             let (memories, is_variable) = (
                 Memories::of(code.info(root).class),
                 code.inst(root).op == Op::Variable,

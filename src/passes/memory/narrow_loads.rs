@@ -8,7 +8,7 @@
 //! Two or three components would need a load each, so those stay one wide load.
 
 use crate::analysis::memory_flags;
-use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, Op, Value};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, Op, Operands, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -57,7 +57,7 @@ fn is_narrowable(code: Code, extract: &Inst) -> bool {
         Op::Load => {
             let pointer = code.inst(read.args[0]);
             pointer.op == Op::AccessChain
-                && read.memory_operands().is_empty()
+                && !read.has_memory_operands()
                 && code.globals.info(read.ty).kind != Kind::Exotic
                 && !memory_flags(code, read).contains(Flags::VOLATILE)
         }
@@ -67,13 +67,10 @@ fn is_narrowable(code: Code, extract: &Inst) -> bool {
 
 /// The narrow read stands where the wide one did, since memory may change before the extract.
 fn narrow(b: &mut Builder, read: Value, extract: Value) {
-    let (mut inst, path) = (
-        b.func[read].clone(),
-        Args::from_slice(&b.func[extract].args[1..]),
-    );
+    let (mut inst, path) = (b.func[read], Args::from_slice(&b.func.args(extract)[1..]));
     let mut rest = &path[..];
     if let Some(op) = ordinary_twin(inst.op) {
-        (inst.op, inst.ty, rest) = (op, b.globals[inst.ty].args[1], &path[1..]);
+        (inst.op, inst.ty, rest) = (op, b.globals[inst.ty].args[1].as_type(), &path[1..]);
     } else {
         for &index in &path {
             let index = b.globals.as_word(index).expect("an index is a literal");
@@ -82,7 +79,7 @@ fn narrow(b: &mut Builder, read: Value, extract: Value) {
                 .deref(outer, index)
                 .expect("the extract has been type-checked");
             b.func[step].flags = b.func[step].flags | b.func[outer].flags & Flags::NON_UNIFORM;
-            (inst.args[0], inst.ty, rest) = (step, b.code().pointee(step), &[]);
+            (inst.args, inst.ty, rest) = (Operands::new([step]), b.code().pointee(step), &[]);
         }
     }
     let narrow = b.insert(inst);

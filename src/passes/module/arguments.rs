@@ -53,7 +53,7 @@ fn drop_parameters(
     {
         let arguments = sites
             .iter()
-            .map(|site| module.functions[site.caller][site.call].args[1 + position]);
+            .map(|site| module.functions[site.caller].args(site.call)[1 + position]);
         let code = module.code(index);
         let constant = common_global(arguments)
             .filter(|&global| may_replace_parameter(code, param, qualifiers(code, global)));
@@ -62,7 +62,7 @@ fn drop_parameters(
         }
         for site in sites {
             let caller = &mut module.functions[site.caller];
-            caller[site.call].args.remove(1 + position);
+            caller.retain_args(site.call, |_, own| own != 1 + position);
             caller.note_change();
         }
         changed = module.edit(index, |b| {
@@ -80,7 +80,7 @@ fn drop_parameters(
 
 fn drop_records(b: &mut Builder, subject: Value) {
     b.rewrite_tree(Label::BODY, &mut |b, value| {
-        if !b.func[value].args.contains(&subject) {
+        if !b.func.args(value).contains(&subject) {
             b.place(value);
         }
     });
@@ -112,7 +112,8 @@ fn drop_result(module: &mut Module, index: usize, sites: &[CallSite], is_used: b
                 let call = &mut b.func[site.call];
                 *call = Inst {
                     loc: call.loc,
-                    ..Inst::new(call.op, void, &call.args)
+                    args: call.args,
+                    ..Inst::new(call.op, void, [])
                 };
             }
             true
@@ -121,7 +122,7 @@ fn drop_result(module: &mut Module, index: usize, sites: &[CallSite], is_used: b
     module.edit(index, |b| {
         for value in returns {
             b.func[value].op = Op::Return;
-            b.func[value].args.clear();
+            b.func.set_args(value, &[]);
         }
         b.retype(void);
         true

@@ -7,7 +7,7 @@ use crate::analysis::{
     CallGraph, extent, may_pass_phi, may_replace_parameter, may_reroute_jumps, qualifiers,
 };
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Module, Op, Value};
+use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Loc, Module, Op, Value};
 use crate::passes::{MAX_NESTING, Options};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, FunctionControl};
@@ -113,7 +113,7 @@ pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result
     {
         let name = module
             .globals
-            .text(module.globals[module.functions[callee].handle].name);
+            .name(module.globals[module.functions[callee].handle].name);
         bail!(
             Options,
             "function {name:?} has to be inlined, but is imported, too large or nested too deeply"
@@ -153,8 +153,8 @@ impl Summary {
         let extent = extent(func, Label::BODY);
         let (mut expanded_size, mut names_function) = (extent.instructions, false);
         for inst in func.possible_calls().iter().map(|&call| &func[call]) {
-            let mut named = inst
-                .args
+            let mut named = code
+                .args_of(inst)
                 .iter()
                 .filter_map(|&arg| code.globals.function_index(arg));
             match (inst.op, named.next()) {
@@ -242,7 +242,7 @@ struct Site {
     exit: Option<Label>,
     /// Whether its constructs are known to hold no calls and no returns.
     is_plain: bool,
-    locations: FxHashMap<Value, Value>,
+    locations: FxHashMap<Loc, Loc>,
 }
 
 impl Site {
@@ -296,7 +296,7 @@ impl Inliner<'_> {
         let (callee, summary) = (&self.functions[index], &self.summaries[index]);
         let fits = summary.callers == 1
             || self.size + summary.size <= MAX_CALLER && summary.is_worth_copying(self.for_size);
-        let mut arguments = callee.params.iter().zip(&b.func[call].args[1..]);
+        let mut arguments = callee.params.iter().zip(&b.func.args(call)[1..]);
         let code = Code {
             func: callee,
             globals: b.globals,
@@ -319,7 +319,7 @@ impl Inliner<'_> {
         let mut cloner = Cloner::from_function(callee);
         for (&param, position) in callee.params.iter().zip(1..) {
             let copy = cloner.copy_alone(b, param);
-            b.replace(copy, b.func[call].args[position]);
+            b.replace(copy, b.func.args(call)[position]);
             cloner.map(param, b.func.resolve(copy));
         }
         for &variable in &callee.variables {
@@ -352,7 +352,7 @@ impl Inliner<'_> {
         if b.info(call).kind != Kind::Void {
             let phi = Inst {
                 flags: b.func[call].flags,
-                ..Inst::new(Op::Phi, b.ty(call), &[])
+                ..Inst::new(Op::Phi, b.ty(call), [])
             };
             let phi = b.func.add_phi(exit, phi);
             b.replace(call, phi);

@@ -31,7 +31,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         let func = &module.functions[index];
         let (handle, header) = (func.handle, &module.globals[func.handle]);
         let key = (
-            header.args.clone(),
+            header.args.head(),
             header.flags,
             header.decorations,
             Fingerprint::of_function(func),
@@ -39,7 +39,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         let original = *originals.entry(key).or_insert(handle);
         for site in sites.iter().filter(|_| original != handle) {
             changed = module.edit(site.caller, |b| {
-                b.func[site.call].args[0] = original;
+                b.func.set_arg(site.call, 0, original);
                 true
             });
         }

@@ -57,7 +57,7 @@ fn temporaries(code: Code) -> FxHashSet<Value> {
     ) {
         for &value in &code.func[arm].insts {
             let inst = &code.func[value];
-            match (inst.op, &inst.args[..]) {
+            match (inst.op, code.args_of(inst)) {
                 (Op::Store, &[pointer, _, Inst::WHOLE]) if pointer.is_local() => {
                     stored_in[pointer] = Some(arm)
                 }
@@ -95,7 +95,12 @@ struct Access {
 fn accesses(code: Code) -> ValueMap<Access> {
     let mut accesses = ValueMap::<Access>::default();
     code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        for (index, &arg) in inst.args.iter().enumerate().filter(|_| !inst.op.is_debug()) {
+        for (index, &arg) in code
+            .args_of(inst)
+            .iter()
+            .enumerate()
+            .filter(|_| !inst.op.is_debug())
+        {
             let root = root_of(code, arg);
             if code.inst(root).op != Op::FunctionParameter {
                 continue;
@@ -131,7 +136,7 @@ impl Plan {
         }
         let accesses = accesses(code);
         let argument = |site: &CallSite, position: usize| {
-            module.functions[site.caller][site.call].args[1 + position]
+            module.functions[site.caller].args(site.call)[1 + position]
         };
         for &position in &pointers {
             let (param, access) = (params[position], accesses[params[position]]);
@@ -182,7 +187,7 @@ impl Plan {
                 b.func.add(Inst {
                     name,
                     flags: flags & Flags::RELAXED,
-                    ..Inst::new(Op::FunctionParameter, ty, &[])
+                    ..Inst::new(Op::FunctionParameter, ty, [])
                 }),
                 b.variable(ty),
             );
@@ -230,9 +235,10 @@ fn rewrite_calls(b: &mut Builder, plans: &[Plan]) -> bool {
         let Some(callee) = b.globals.function_index(inst.args[0]) else {
             return b.place(call);
         };
-        let (plan, pointers) = (&plans[callee], inst.args.clone());
+        let (plan, pointers) = (&plans[callee], b.func.copy_args(call));
         for &position in &plan.promoted {
-            b.func[call].args[1 + position] = b.load(pointers[1 + position]);
+            let value = b.load(pointers[1 + position]);
+            b.func.set_arg(call, 1 + position, value);
         }
         b.place(call);
         if let Some(position) = plan.returned {

@@ -44,16 +44,17 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
                 continue;
             };
             let member = stays[..member].iter().filter(|&&stays| stays).count() as u32;
-            let selector = &mut module.functions[index][value].args[1];
-            *selector = match selector.as_literal() {
+            let selector = module.functions[index][value].args[1];
+            let selector = match selector.as_literal() {
                 Some(_) => Value::literal(member),
                 None => module
                     .globals
-                    .scalar(module.globals[*selector].ty, member.into()),
+                    .scalar(module.globals[selector].ty, member.into()),
             };
+            module.functions[index].set_arg(value, 1, selector);
         }
     }
-    for block in module.globals.order.clone() {
+    for block in module.globals.order.clone().into_iter().map(Value::as_type) {
         if let Some(stays) = blocks.get(&block) {
             module.globals.retain_members(block, stays);
         }
@@ -103,18 +104,15 @@ fn find_blocks(module: &Module) -> Blocks {
     for &global in &globals.order {
         let inst = &globals[global];
         let is_external = matches!(
-            globals.info(global).class,
+            globals.info(global.as_type()).class,
             Class::UNIFORM | Class::STORAGE_BUFFER | Class::PUSH_CONSTANT
         );
-        let is_struct = |&&operand: &&Value| globals.info(operand).kind == Kind::Struct;
-        for operand in inst
-            .args
+        let operands = globals
+            .args_of(inst)
             .iter()
-            .chain([&inst.ty])
-            .filter(|_| !is_external)
-            .filter(is_struct)
-        {
-            blocks.remove(operand);
+            .map(|operand| operand.as_type());
+        for ty in operands.chain([inst.ty]).filter(|_| !is_external) {
+            blocks.remove(&ty);
         }
     }
     blocks
@@ -129,9 +127,9 @@ fn note_uses(code: Code, inst: &Inst, blocks: &mut Blocks) -> Option<usize> {
                 blocks.remove(&ty);
             }
         };
-        for &arg in inst.args.iter().filter(|_| !inst.op.is_debug()) {
+        for &arg in code.args_of(inst).iter().filter(|_| !inst.op.is_debug()) {
             let pointee = (code.info(arg).kind == Kind::Pointer).then(|| code.pointee(arg));
-            keep_whole(pointee.unwrap_or(arg));
+            keep_whole(pointee.unwrap_or(arg.as_type()));
         }
         keep_whole(inst.ty);
         return None;

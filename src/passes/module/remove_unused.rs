@@ -2,7 +2,7 @@
 //! leaves out the types and constants that nothing uses.
 
 use crate::ir::{
-    Annotation, Class, Code, EntryPoint, Flags, Globals, Inst, Label, Module, Op, Value, ValueMap,
+    Annotation, Class, Code, EntryPoint, Flags, GlobalMap, Globals, Inst, Label, Module, Op, Value,
 };
 use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Decoration, ExecutionModel};
@@ -78,10 +78,10 @@ fn find_used(
     module: &Module,
     preserve: Preserve,
     mark_in: fn(&mut Reachability, Code),
-) -> ValueMap<bool> {
+) -> GlobalMap<bool> {
     let globals = &module.globals;
     let mut reachability = Reachability {
-        is_used: ValueMap::with_len(globals.len()),
+        is_used: GlobalMap::with_len(globals.len()),
         pending: Vec::new(),
     };
     let handles = module.functions.iter().map(|func| &func.handle);
@@ -97,7 +97,7 @@ fn find_used(
     module
         .preamble
         .iter()
-        .for_each(|inst| reachability.mark_operands(globals, inst));
+        .for_each(|inst| reachability.mark_operands(globals.code(), inst));
     for entry in &module.entry_points {
         reachability.mark(entry.function);
         // The next stage may read an output that this one never writes.
@@ -119,7 +119,7 @@ fn find_used(
     }
     while let Some(global) = reachability.pending.pop() {
         if globals.debug_number(&globals[global]).is_none() {
-            reachability.mark_operands(globals, &globals[global]);
+            reachability.mark_operands(globals.code(), &globals[global]);
         }
         if let Some(index) = globals.function_index(global) {
             mark_in(&mut reachability, module.code(index));
@@ -129,20 +129,19 @@ fn find_used(
 }
 
 struct Reachability {
-    is_used: ValueMap<bool>,
+    is_used: GlobalMap<bool>,
     pending: Vec<Value>,
 }
 
 impl Reachability {
-    fn mark_all_in(&mut self, Code { globals, func }: Code) {
-        func.walk_with_phis(Label::BODY, &mut |_, inst| {
-            self.mark_operands(globals, inst)
-        });
+    fn mark_all_in(&mut self, code: Code) {
+        code.func
+            .walk_with_phis(Label::BODY, &mut |_, inst| self.mark_operands(code, inst));
     }
 
-    fn mark_callees_of(&mut self, Code { globals, func }: Code) {
-        for &call in func.possible_calls() {
-            self.mark_operands(globals, &func[call]);
+    fn mark_callees_of(&mut self, code: Code) {
+        for &call in code.func.possible_calls() {
+            self.mark_operands(code, &code.func[call]);
         }
     }
 
@@ -154,11 +153,11 @@ impl Reachability {
     }
 
     #[inline(always)]
-    fn mark_operands(&mut self, globals: &Globals, inst: &Inst) {
+    fn mark_operands(&mut self, code: Code, inst: &Inst) {
         if !inst.op.is_debug() {
-            inst.args.iter().for_each(|&arg| self.mark(arg));
+            code.args_of(inst).iter().for_each(|&arg| self.mark(arg));
             if !inst.decorations.is_empty() {
-                self.mark_parameters(globals.annotations(inst.decorations));
+                self.mark_parameters(code.globals.annotations(inst.decorations));
             }
         }
     }

@@ -31,7 +31,7 @@ fn find(globals: &Globals, constants: &[Value], key: &Key) -> Result<Option<u32>
     let is_meant = |&&constant: &&Value| match key {
         Key::Id(id) => spec_id(globals, constant) == Some(*id),
         Key::Name(name) => {
-            globals[constant].name.is_some() && globals.text(globals[constant].name) == *name
+            globals[constant].name.is_some() && globals.name(globals[constant].name) == *name
         }
     };
     let mut ids = constants
@@ -119,11 +119,9 @@ pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Ve
                 Scalar::Bool if bits == 0 => globals[constant].op = Op::SpecConstantFalse,
                 Scalar::Bool => globals[constant].op = Op::SpecConstantTrue,
                 _ => {
-                    globals[constant].args = info
-                        .literal_words(bits)
-                        .into_iter()
-                        .map(|word| globals.word(word))
-                        .collect()
+                    let words = info.literal_words(bits).into_iter();
+                    let args = Vec::from_iter(words.map(|word| globals.word(word)));
+                    globals.set_args(constant, &args);
                 }
             }
             set.push(constant);
@@ -136,10 +134,9 @@ pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Ve
 
 fn listing(modules: &[&Globals]) -> String {
     let describe = |globals: &Globals, constant: Value| {
-        let name = globals[constant]
-            .name
-            .some()
-            .map(|name| format!(" {:?}", globals.text(name)));
+        let name = Some(globals[constant].name)
+            .filter(|name| name.is_some())
+            .map(|name| format!(" {:?}", globals.name(name)));
         Some((
             spec_id(globals, constant)?,
             format!(

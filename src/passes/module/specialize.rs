@@ -5,7 +5,9 @@
 
 use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
-use crate::ir::{Args, Data, Globals, Inst, Label, Module, Op, Value, ValueMap, typecheck, verify};
+use crate::ir::{
+    Data, GlobalMap, Globals, Inst, Label, Module, Op, Type, Value, typecheck, verify,
+};
 use spirv::{BuiltIn, Decoration, ExecutionMode};
 
 /// A longer composite of one value is not written out.
@@ -26,8 +28,8 @@ pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
 
 fn become_plain(globals: &mut Globals, constant: Value) {
     let (inst, width) = (&globals[constant], globals.code().info(constant).width);
-    let words = inst
-        .args
+    let words = globals
+        .args_of(inst)
         .iter()
         .rev()
         .filter_map(|&word| globals.as_word(word));
@@ -36,7 +38,7 @@ fn become_plain(globals: &mut Globals, constant: Value) {
     });
     globals[constant].decorations = globals.undecorated(inst.decorations, Decoration::SpecId);
     globals[constant].op = Op::Constant;
-    globals[constant].args.clear();
+    globals.set_args(constant, &[]);
     globals.set_data(constant, Data::Bits(bits & u64::MAX >> (64 - width)));
 }
 
@@ -44,25 +46,25 @@ fn become_plain(globals: &mut Globals, constant: Value) {
 fn fold(module: &mut Module) {
     let globals = &mut module.globals;
     // Passes compare constants by their handles, so code gets the one that all its equals share.
-    let mut shared = ValueMap::<Value>::default();
-    let share = |shared: &ValueMap<Value>, args: &mut Args| {
+    let mut shared = GlobalMap::<Value>::default();
+    let share = |shared: &GlobalMap<Value>, args: &mut [Value]| {
         args.iter_mut()
-            .filter(|arg| arg.is_global())
             .for_each(|arg| *arg = shared[*arg].some().unwrap_or(*arg))
     };
     for global in globals.order.clone() {
-        let mut inst = globals[global].clone();
+        let inst = globals[global];
         if let Some(info) = globals.describe_type(&inst) {
-            globals.set_info(global, info);
+            globals.set_info(global.as_type(), info);
         } else if matches!(
             inst.op,
             Op::SpecConstantComposite | Op::SpecConstantCompositeReplicateEXT | Op::SpecConstantOp
         ) {
-            share(&shared, &mut inst.args);
-            if let Some(constant) = folded(globals, inst) {
+            let mut args = globals.copy_args(global);
+            share(&shared, &mut args);
+            if let Some(constant) = folded(globals, inst.op, inst.ty, &args) {
                 (globals[global].op, globals[global].args) =
-                    (globals[constant].op, globals[constant].args.clone());
-                globals.set_data(global, globals.data(constant).clone());
+                    (globals[constant].op, globals[constant].args);
+                globals.set_data(global, *globals.data(constant));
             }
         }
         if let (Op::Constant, Some(bits)) = (globals[global].op, globals.bits(global)) {
@@ -72,42 +74,37 @@ fn fold(module: &mut Module) {
     globals.declare_scalars_first();
     for func in &mut module.functions {
         for value in (0..func.value_count()).map(Value::local) {
-            share(&shared, &mut func[value].args);
+            func.edit_args(value, |args| share(&shared, args));
         }
         func.note_change();
     }
 }
 
 /// A constant that equals the instruction, and whose parts have been declared or are scalars.
-fn folded(globals: &mut Globals, mut inst: Inst) -> Option<Value> {
+fn folded(globals: &mut Globals, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
     let is_known = |&arg: &Value| arg.as_literal().is_some() || globals.is_constant(arg);
-    if !inst.args.iter().all(is_known) {
+    if !args.iter().all(is_known) {
         return None;
     }
-    if inst.op == Op::SpecConstantComposite {
-        return Some(globals.composite(inst.ty, &inst.args));
+    if op == Op::SpecConstantComposite {
+        return Some(globals.composite(ty, args));
     }
-    if inst.op == Op::SpecConstantCompositeReplicateEXT {
-        let len =
-            Some(globals.info(inst.ty).len).filter(|len| (1..=MAX_REPLICATED).contains(len))?;
-        inst = Inst::new(
-            Op::ConstantComposite,
-            inst.ty,
-            &Args::from_elem(inst.args[0], len as usize),
-        );
+    if op == Op::SpecConstantCompositeReplicateEXT {
+        let len = Some(globals.info(ty).len).filter(|len| (1..=MAX_REPLICATED).contains(len))?;
+        let inst = globals.make(Op::ConstantComposite, ty, &vec![args[0]; len as usize]);
         typecheck(globals.code(), &inst).ok()?;
-        return Some(globals.intern(inst));
+        return Some(globals.intern_with(inst, Globals::declare));
     }
-    inst.op = Op(inst.args.remove(0).number() as u16);
+    let inst = globals.make(Op(args[0].number() as u16), ty, &args[1..]);
     typecheck(globals.code(), &inst).ok()?;
-    folded_operation(globals, &inst)
+    folded_operation(globals, &inst, &args[1..])
 }
 
 /// The result of what an `OpSpecConstantOp` holds, whose operands are constants.
-fn folded_operation(globals: &mut Globals, inst: &Inst) -> Option<Value> {
+fn folded_operation(globals: &mut Globals, inst: &Inst, args: &[Value]) -> Option<Value> {
     let lanes =
         |value| constant_lanes(globals, value).filter(|_| globals.code().info(value).has_lanes());
-    let result: Lanes = match (inst.op, &inst.args[..]) {
+    let result: Lanes = match (inst.op, args) {
         (Op::CompositeExtract, [composite, path @ ..]) => {
             return path
                 .iter()
@@ -133,7 +130,7 @@ fn folded_operation(globals: &mut Globals, inst: &Inst) -> Option<Value> {
             if globals[whole].op == Op::ConstantComposite
                 && globals.info(inst.ty).is_aggregate() =>
         {
-            let mut parts = globals[whole].args.clone();
+            let mut parts = globals.copy_args(whole);
             *parts.get_mut(index.number() as usize)? = object;
             return Some(globals.composite(inst.ty, &parts));
         }
@@ -174,7 +171,7 @@ fn check_workgroup_sizes(module: &Module) -> Result {
     let mut sizes = built_in
         .map(|&global| &globals[global])
         .chain(modes)
-        .flat_map(|inst| &inst.args);
+        .flat_map(|inst| globals.args_of(inst));
     if sizes.any(|&size| globals.bits(size) == Some(0)) {
         bail!(
             Options,
@@ -201,7 +198,7 @@ fn fit_array_lengths(module: &mut Module) -> Result {
                 let inst = &b.func[value];
                 let is_past_the_end = |at: usize| {
                     b.globals
-                        .path_type(b.ty(inst.args[at]), &inst.args[at + 1..])
+                        .path_type(b.ty(inst.args[at]), &b.code().args_of(inst)[at + 1..])
                         .is_none()
                 };
                 match inst.op {

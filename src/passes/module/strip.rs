@@ -1,6 +1,8 @@
 //! Removes what only describes the code: debug information, names and notes for reflection.
 
-use crate::ir::{Annotation, Class, Globals, Inst, Label, Location, Module, Op, Value, ValueMap};
+use crate::ir::{
+    Annotation, Class, GlobalMap, Globals, Inst, Label, Location, Module, Name, Op, Value,
+};
 use crate::spv::ExtSet;
 use spirv::Decoration;
 
@@ -19,9 +21,8 @@ bitflags::bitflags! {
 
 pub fn has_debug_info(module: &Module) -> bool {
     let globals = &module.globals;
-    all_globals(globals).any(|global| {
-        globals[global].op == Op::Location || globals.debug_number(&globals[global]).is_some()
-    })
+    globals.has_locations()
+        || all_globals(globals).any(|global| globals.debug_number(&globals[global]).is_some())
 }
 
 pub fn run(module: &mut Module, strip: Strip) {
@@ -33,7 +34,7 @@ pub fn run(module: &mut Module, strip: Strip) {
         hlsl_decorations(module);
     }
     if strip.contains(Strip::ALL_NAMES) {
-        names(module, &ValueMap::default());
+        names(module, &GlobalMap::default());
     } else if strip.contains(Strip::LOCAL_NAMES) {
         names(module, &interface(module));
     }
@@ -47,7 +48,7 @@ fn all_globals(globals: &Globals) -> impl Iterator<Item = Value> + use<> {
 fn edit_all(module: &mut Module, mut edit: impl FnMut(&mut Globals, &mut Inst, Value)) {
     let globals = &mut module.globals;
     for global in all_globals(globals) {
-        let mut inst = globals[global].clone();
+        let mut inst = globals[global];
         edit(globals, &mut inst, global);
         globals[global] = inst;
     }
@@ -153,7 +154,7 @@ fn hlsl_decorations(module: &mut Module) {
 
 /// What reflection shows: entry points, specialization constants, and the variables that the
 /// application or another stage sees, with their types.
-fn interface(module: &Module) -> ValueMap<bool> {
+fn interface(module: &Module) -> GlobalMap<bool> {
     let globals = &module.globals;
     let is_seen = |&global: &Value| match globals[global].op {
         Op::Variable | Op::UntypedVariableKHR => !matches!(
@@ -169,20 +170,21 @@ fn interface(module: &Module) -> ValueMap<bool> {
     };
     let (mut pending, mut is_listed) = (
         Vec::from_iter(all_globals(globals).filter(is_seen)),
-        ValueMap::default(),
+        GlobalMap::default(),
     );
     while let Some(global) = pending.pop() {
         if global.is_global() && !std::mem::replace(&mut is_listed[global], true) {
-            pending.extend(globals[global].args.iter().chain([&globals[global].ty]));
+            pending.extend(globals.args(global));
+            pending.push(globals[global].ty.into());
         }
     }
     is_listed
 }
 
-fn names(module: &mut Module, stays: &ValueMap<bool>) {
+fn names(module: &mut Module, stays: &GlobalMap<bool>) {
     edit_all(module, |globals, inst, global| {
         if global.is_none() || !stays[global] {
-            inst.name = Value::NONE;
+            inst.name = Name::NONE;
             remove_annotations(globals, inst, |annotation| annotation.op == Op::MemberName);
         }
     });

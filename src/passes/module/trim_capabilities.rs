@@ -1,7 +1,7 @@
 //! Capability trimming: removes the capabilities and extensions that nothing needs any more. Only
 //! those in the tables below are considered, since all that can need them is known.
 
-use crate::ir::{Effect, Globals, Inst, Label, Module, Op, Value, ValueMap};
+use crate::ir::{Code, Effect, GlobalMap, Globals, Inst, Label, Module, Op, Value};
 use crate::passes::Options;
 use crate::spv::Version;
 use Need::*;
@@ -144,14 +144,14 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     before.0 != target.capabilities || before.1 != module.preamble.len()
 }
 
-fn may_have_subgroup_scope(globals: &Globals, inst: &Inst) -> bool {
-    let scopes = match inst.op.effect() {
-        Effect::Barrier => &inst.args[..],
-        Effect::Atomic => &inst.args[1..2],
+fn may_have_subgroup_scope(globals: &Globals, op: Op, args: &[Value]) -> bool {
+    let scopes = match op.effect() {
+        Effect::Barrier => args,
+        Effect::Atomic => &args[1..2],
         // Memory operands and image operands follow their mask.
         Effect::Load | Effect::Store | Effect::Query | Effect::ImageWrite | Effect::Unknown => {
-            let mask = inst.args.iter().position(|arg| arg.as_literal().is_some());
-            &inst.args[mask.unwrap_or(inst.args.len())..]
+            let mask = args.iter().position(|arg| arg.as_literal().is_some());
+            &args[mask.unwrap_or(args.len())..]
         }
         _ => &[],
     };
@@ -167,7 +167,7 @@ struct Contents {
     ops: Vec<Op>,
     has_op: Vec<bool>,
     globals: Vec<Value>,
-    is_listed: ValueMap<bool>,
+    is_listed: GlobalMap<bool>,
     has_subgroup_scope: bool,
 }
 
@@ -176,7 +176,7 @@ impl Contents {
         let globals = &module.globals;
         let mut contents = Self {
             has_op: vec![false; Op::COUNT],
-            is_listed: ValueMap::with_len(globals.len()),
+            is_listed: GlobalMap::with_len(globals.len()),
             ..Self::default()
         };
         let interfaces = module
@@ -192,20 +192,22 @@ impl Contents {
         module
             .preamble
             .iter()
-            .for_each(|inst| contents.add(globals, inst));
+            .for_each(|inst| contents.add(globals.code(), inst));
         for func in &module.functions {
+            let code = Code { globals, func };
             contents.list(func.handle);
             func.variables
                 .iter()
-                .for_each(|&variable| contents.add(globals, &func[variable]));
+                .for_each(|&variable| contents.add(code, &func[variable]));
             func.walk_with_phis(Label::BODY, &mut |_, inst| {
-                contents.add(globals, inst);
-                contents.has_subgroup_scope |= may_have_subgroup_scope(globals, inst);
+                contents.add(code, inst);
+                contents.has_subgroup_scope |=
+                    may_have_subgroup_scope(globals, inst.op, func.args_of(inst));
             });
         }
         let mut next = 0;
         while let Some(&global) = contents.globals.get(next) {
-            contents.add(globals, &globals[global]);
+            contents.add(globals.code(), &globals[global]);
             next += 1;
         }
         contents
@@ -217,14 +219,15 @@ impl Contents {
         }
     }
 
-    fn add(&mut self, globals: &Globals, inst: &Inst) {
+    fn add(&mut self, code: Code, inst: &Inst) {
+        let globals = code.globals;
         if !std::mem::replace(&mut self.has_op[usize::from(inst.op.0)], true) {
             self.ops.push(inst.op);
         }
-        self.list(inst.ty);
+        self.list(inst.ty.into());
         // Debug information keeps no variable, and so none of its type.
         let is_weak = inst.op.is_debug() || globals.debug_number(inst).is_some();
-        for &operand in &inst.args {
+        for &operand in code.args_of(inst) {
             if !is_weak || globals[operand].op != Op::Variable {
                 self.list(operand);
             }
@@ -240,8 +243,9 @@ impl Contents {
     fn has(&self, globals: &Globals, need: Need) -> bool {
         let any_global =
             |holds: &dyn Fn(Value) -> bool| self.globals.iter().any(|&global| holds(global));
-        let is_number =
-            |ty: Value, op, width| globals[ty].op == op && globals.info(ty).width == width;
+        let is_number = |ty: Value, op, width| {
+            globals[ty].op == op && globals.info(ty.as_type()).width == width
+        };
         match need {
             Ops(first, last) => self.ops.iter().any(|op| (first.0..=last.0).contains(&op.0)),
             SubgroupScope => self.has_subgroup_scope,

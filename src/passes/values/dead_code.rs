@@ -65,16 +65,22 @@ impl Sweep {
     }
 
     fn drop_dead_operands(&self, b: &mut Builder, jump: Value) {
-        let mut args = std::mem::take(&mut b.func[jump].args);
-        let mut phis = b.func[b.func[jump].label].phis.iter();
-        args.retain(|_| phis.next().is_some_and(|&phi| self.liveness.is_live(phi)));
-        b.func[jump].args = args;
+        let label = b.func[jump].label;
+        if !b.func[label]
+            .phis
+            .iter()
+            .all(|&phi| self.liveness.is_live(phi))
+        {
+            b.func.retain_args(jump, |func, position| {
+                self.liveness.is_live(func[label].phis[position])
+            });
+        }
     }
 
     /// Makes a record of a dead value say that it is unknown. Returns whether the record stays.
     #[inline(never)]
     fn update_record(&self, b: &mut Builder, record: Value) -> bool {
-        let subject = b.func[record].args[Inst::DEBUG_OPERAND];
+        let subject = b.func.args(record)[Inst::DEBUG_OPERAND];
         if !subject.is_local()
             || self.liveness.is_live(subject)
             || b.func[subject].op == Op::FunctionParameter
@@ -83,7 +89,8 @@ impl Sweep {
         }
         let stays = b.func[record].op == Op::DebugValue && b.info(subject).is_plain_data();
         if stays {
-            b.func[record].args[Inst::DEBUG_OPERAND] = b.globals.undef(b.ty(subject));
+            b.func
+                .set_arg(record, Inst::DEBUG_OPERAND, b.globals.undef(b.ty(subject)));
         }
         stays
     }

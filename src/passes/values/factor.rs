@@ -7,7 +7,7 @@
 //! ```
 
 use crate::analysis::{may_join, may_pass_phi, rejoining_jumps, speculation_cost};
-use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value, ValueMap};
+use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Name, Op, Value, ValueMap};
 use crate::passes::Options;
 
 /// How far back from the choice its sides are looked for.
@@ -53,7 +53,7 @@ fn has_candidates(b: &Builder) -> bool {
     b.func
         .all(Op::Select)
         .chain(b.func.all(Op::If))
-        .any(|choice| match &code.func[choice].args[..] {
+        .any(|choice| match &code.func.args(choice)[..] {
             [_, then, otherwise] => {
                 [then, otherwise]
                     .iter()
@@ -61,7 +61,7 @@ fn has_candidates(b: &Builder) -> bool {
                     || differ_once((then, otherwise))
             }
             _ => rejoining_jumps(code.func, choice).is_some_and(|jumps| {
-                let [then, otherwise] = jumps.map(|jump| &code.func[jump].args);
+                let [then, otherwise] = jumps.map(|jump| code.func.args(jump));
                 then.iter().zip(otherwise).any(differ_once)
                     || code.func.arms(choice).iter().all(ends_in_store)
             }),
@@ -86,7 +86,7 @@ impl Factoring {
 
     fn join_selects(&self, b: &mut Builder, select: Value) -> bool {
         for (side, op) in [(1, Op::LogicalAnd), (2, Op::LogicalOr)] {
-            let outer = &b.func[select].args;
+            let outer = b.func.args(select);
             let inner = b.inst(outer[side]);
             if inner.op == Op::Select
                 && inner.args[3 - side] == outer[3 - side]
@@ -94,8 +94,9 @@ impl Factoring {
                 && self.is_side(b.code(), outer[side], b.placed())
             {
                 let (conditions, chosen) = ([outer[0], inner.args[0]], inner.args[side]);
-                b.func[select].args[0] = b.emit(op, b.ty(conditions[0]), &conditions);
-                b.func[select].args[side] = chosen;
+                let condition = b.emit(op, b.ty(conditions[0]), &conditions);
+                b.func.set_arg(select, 0, condition);
+                b.func.set_arg(select, side, chosen);
                 return true;
             }
         }
@@ -103,7 +104,7 @@ impl Factoring {
     }
 
     fn factor_select(&self, b: &mut Builder, select: Value) -> bool {
-        let [condition, then, otherwise] = [0, 1, 2].map(|index| b.func[select].args[index]);
+        let [condition, then, otherwise] = [0, 1, 2].map(|index| b.func.args(select)[index]);
         let are_sides = |_: &_| {
             [then, otherwise]
                 .iter()
@@ -125,7 +126,7 @@ impl Factoring {
         let exit = b.func[construct].label;
         let mut changed = false;
         for (position, phi) in b.func[exit].phis.clone().into_iter().enumerate() {
-            let sides = jumps.map(|jump| b.func[jump].args[position]);
+            let sides = jumps.map(|jump| b.func.args(jump)[position]);
             let is_in_arm = |side: usize| {
                 self.is_side(
                     b.code(),
@@ -138,12 +139,13 @@ impl Factoring {
             else {
                 continue;
             };
-            let choice = b.func.add(Inst::new(Op::Phi, b.ty(operands[0]), &[]));
+            let choice = b.func.add(Inst::new(Op::Phi, b.ty(operands[0]), []));
             b.func[exit].phis[position] = choice;
             for (jump, operand) in jumps.into_iter().zip(operands) {
-                b.func[jump].args[position] = operand;
+                b.func.set_arg(jump, position, operand);
             }
-            let common = b.insert(with_operand(b, sides[0], operands[0], choice));
+            let common = with_operand(b, sides[0], operands[0], choice);
+            let common = b.insert(common);
             b.replace(phi, common);
             changed = true;
         }
@@ -155,8 +157,8 @@ impl Factoring {
 fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
     let (a, b) = (code.inst(first), code.inst(second));
     let are_alike = first.is_local()
-        && (a.op, a.flags, a.decorations, a.args.len())
-            == (b.op, b.flags, b.decorations, b.args.len())
+        && (a.op, a.flags, a.decorations, code.args_of(a).len())
+            == (b.op, b.flags, b.decorations, code.args_of(b).len())
         && a.op.effect() == Effect::Pure
         && !matches!(a.op, Op::Phi | Op::Select)
         && may_join(code, a);
@@ -164,16 +166,17 @@ fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
         return None;
     }
     let only_pair = |others: Args| {
-        let pairs = a.args.iter().zip(&others).map(|(&x, &y)| [x, y]);
+        let pairs = code.args_of(a).iter().zip(&others).map(|(&x, &y)| [x, y]);
         let pair = pairs.clone().find(|[x, y]| x != y)?;
         pairs
             .clone()
             .all(|[x, y]| if x == pair[0] { y == pair[1] } else { x == y })
             .then_some(pair)
     };
-    let swapped =
-        || only_pair(b.args.iter().rev().copied().collect()).filter(|_| a.op.is_commutative());
-    let [x, y] = only_pair(b.args.clone()).or_else(swapped)?;
+    let swapped = || {
+        only_pair(code.args_of(b).iter().rev().copied().collect()).filter(|_| a.op.is_commutative())
+    };
+    let [x, y] = only_pair(code.args_of(b).into()).or_else(swapped)?;
     let (operand, result) = (code.info(x), code.info(first));
     // A driver has shortcuts for dividing or multiplying by a constant.
     let loses_shortcut = (x.is_global() || y.is_global())
@@ -186,16 +189,14 @@ fn can_choose(code: Code, [x, y]: [Value; 2]) -> bool {
     code.ty(x) == code.ty(y) && may_pass_phi(code, x) && may_pass_phi(code, y)
 }
 
-fn with_operand(b: &Builder, model: Value, old: Value, new: Value) -> Inst {
-    let mut inst = Inst {
-        name: Value::NONE,
-        ..b.func[model].clone()
-    };
-    inst.args
-        .iter_mut()
-        .filter(|arg| **arg == old)
-        .for_each(|arg| *arg = new);
-    inst
+fn with_operand(b: &mut Builder, model: Value, old: Value, new: Value) -> Inst {
+    let args: Args = (b.func.args(model).iter())
+        .map(|&arg| if arg == old { new } else { arg })
+        .collect();
+    Inst {
+        name: Name::NONE,
+        ..b.func.with_args(b.func[model], &args)
+    }
 }
 
 /// The phi costs as much as the store that it saves, so the if must then be fit for a select.
@@ -209,7 +210,7 @@ fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
     if x.op != Op::Store
         || (y.op, y.flags) != (x.op, x.flags)
         || x.args[0] != y.args[0]
-        || x.args[2..] != y.args[2..]
+        || code.args_of(x)[2..] != code.args_of(y)[2..]
     {
         return false;
     }
@@ -227,9 +228,10 @@ fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
     }
     for (side, store) in [first, second].into_iter().enumerate() {
         b.func[arms[side]].insts.retain(|&value| value != store);
-        b.func[jumps[side]].args.push(data[side]);
+        b.func.push_arg(jumps[side], data[side]);
     }
-    b.func[first].args[1] = b.phi(exit, b.ty(data[0]));
+    let phi = b.phi(exit, b.ty(data[0]));
+    b.func.set_arg(first, 1, phi);
     b.place(first);
     true
 }

@@ -234,7 +234,10 @@ impl Hoister {
 fn needs_no_register(code: Code, value: Value) -> bool {
     let inst = code.inst(value);
     match inst.op {
-        Op::Load | Op::AccessChain => inst.args.iter().all(|&arg| needs_no_register(code, arg)),
+        Op::Load | Op::AccessChain => code
+            .args_of(inst)
+            .iter()
+            .all(|&arg| needs_no_register(code, arg)),
         _ => !value.is_local(),
     }
 }

@@ -60,10 +60,10 @@ impl InvariantFinder<'_> {
         let (mut invariants, mut is_certain) = (Vec::new(), true);
         for &value in &body.insts {
             let inst = &func[value];
-            let moves = inst
-                .args
+            let moves = code
+                .args_of(inst)
                 .iter()
-                .all(|&arg| *self.homes.local(arg) != construct)
+                .all(|&arg| self.homes[arg] != construct)
                 && may_leave_arm(code, inst)
                 && (is_certain
                     || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST))
@@ -87,8 +87,9 @@ impl InvariantFinder<'_> {
 
     fn frees_registers(&self, value: Value) -> bool {
         let code = self.code;
-        let mut operands = code.func[value]
-            .args
+        let mut operands = code
+            .func
+            .args(value)
             .iter()
             .filter(|arg| arg.is_local())
             .peekable();

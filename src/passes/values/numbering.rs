@@ -41,7 +41,7 @@ impl Numbering {
 
     /// The newest instruction with the same result as `inst`, made fit to stand for it.
     pub fn find(&self, func: &mut Function, inst: &Inst) -> Option<Value> {
-        let twin = self.find_hashed(func, inst, hash(inst))?;
+        let twin = self.find_hashed(func, inst, hash(func, inst))?;
         Self::merge_flags(func, twin, inst.flags);
         Some(twin)
     }
@@ -55,7 +55,7 @@ impl Numbering {
         value: Value,
         is_fit: impl FnOnce(&Function, Value) -> bool,
     ) -> Option<Value> {
-        let hash = hash(&func[value]);
+        let hash = hash(func, &func[value]);
         let twin = self
             .find_hashed(func, &func[value], hash)
             .filter(|&twin| is_fit(func, twin));
@@ -77,7 +77,7 @@ impl Numbering {
         let mut link = self.buckets[hash as usize & (self.buckets.len() - 1)];
         loop {
             let entry = &self.entries[link.checked_sub(1)? as usize];
-            if entry.hash == hash && are_twins(&func[entry.value], inst) {
+            if entry.hash == hash && are_twins(func, &func[entry.value], inst) {
                 return Some(entry.value);
             }
             link = entry.older;
@@ -98,18 +98,22 @@ impl Numbering {
 
 /// The order of two operands does not count, so that commuted twins meet.
 #[inline]
-fn hash(inst: &Inst) -> u32 {
+fn hash(func: &Function, inst: &Inst) -> u32 {
     let mut hasher = FxHasher::default();
     (inst.op, inst.ty).hash(&mut hasher);
-    match inst.args[..] {
+    match *func.args_of(inst) {
         [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
-        _ => inst.args.iter().for_each(|arg| arg.hash(&mut hasher)),
+        _ => func
+            .args_of(inst)
+            .iter()
+            .for_each(|arg| arg.hash(&mut hasher)),
     }
     hasher.finish() as u32
 }
 
 #[inline(never)]
-fn are_twins(a: &Inst, b: &Inst) -> bool {
+fn are_twins(func: &Function, a: &Inst, b: &Inst) -> bool {
     (a.op, a.ty, a.decorations, a.flags - MERGED) == (b.op, b.ty, b.decorations, b.flags - MERGED)
-        && (a.args == b.args || a.op.is_commutative() && a.args.iter().eq(b.args.iter().rev()))
+        && (func.args_of(a) == func.args_of(b)
+            || a.op.is_commutative() && func.args_of(a).iter().eq(func.args_of(b).iter().rev()))
 }

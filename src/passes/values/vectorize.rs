@@ -36,7 +36,8 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     }
     b.rewrite_each(may_start_a_plan, |b, value| {
         if let Some(Plan { op, operands }) = plans.get(&value) {
-            b.func[value].args = operands.iter().map(|operand| operand.build(b)).collect();
+            let args: Args = operands.iter().map(|operand| operand.build(b)).collect();
+            b.func.set_args(value, &args);
             b.func[value].op = *op;
         }
         b.place(value);
@@ -55,7 +56,7 @@ fn may_start_a_plan(op: Op) -> bool {
 fn has_candidates(b: &Builder) -> bool {
     let op = |value| b.inst(value).op;
     let are_parallel = |pair: &[Value]| op(pair[0]) == op(pair[1]) && op(pair[0]).is_lanewise();
-    let args = |value: Value| &b.func[value].args;
+    let args = |value: Value| b.func.args(value);
     b.func
         .all(Op::CompositeConstruct)
         .any(|value| args(value).windows(2).any(are_parallel))
@@ -109,10 +110,8 @@ impl Pack {
             .map(|operand| operand.build(b))
             .collect();
         let Inst { op, flags, .. } = b.func[self.lanes[0]];
-        b.insert(Inst {
-            flags,
-            ..Inst::new(op, ty, &args)
-        })
+        let inst = b.func.make(op, ty, &args);
+        b.insert(Inst { flags, ..inst })
     }
 }
 
@@ -176,7 +175,7 @@ impl Planner<'_> {
     }
 
     fn construction(&self, value: Value, arm: Label) -> Option<Plan> {
-        let (code, parts) = (self.code, &self.code.func[value].args);
+        let (code, parts) = (self.code, self.code.func.args(value));
         if code.info(value).kind != Kind::Vector || parts.len() > MAX_LANES {
             return None;
         }
@@ -201,14 +200,14 @@ impl Planner<'_> {
 
     fn reduction(&mut self, value: Value, op: Op, arm: Label) -> Option<Plan> {
         let (func, mut joints) = (self.code.func, Args::new());
-        let mut terms = func[value].args.clone();
+        let mut terms = func.copy_args(value);
         while terms.len() < MAX_LANES
             && let Some(index) = terms
                 .iter()
                 .position(|&term| self.dies(term, func[value].op, arm))
         {
             joints.push(terms.remove(index));
-            terms.insert_from_slice(index, &func[joints[joints.len() - 1]].args);
+            terms.insert_from_slice(index, func.args(joints[joints.len() - 1]));
         }
         let pack = self
             .operation(&terms, arm, MAX_DEPTH)
@@ -227,8 +226,8 @@ impl Planner<'_> {
         let is_free =
             |inst: &Inst| inst.flags == sum.flags && !code.is_exact(inst, code.info(value).width);
         if !sum.decorations.is_empty()
-            || !sum
-                .args
+            || !code
+                .args_of(sum)
                 .iter()
                 .all(|&term| code.inst(term).op == Op::FMul && is_free(code.inst(term)))
         {
@@ -238,7 +237,7 @@ impl Planner<'_> {
         let Pack {
             lanes, operands, ..
         } = self
-            .operation(&sum.args, arm, MAX_DEPTH)
+            .operation(code.args_of(sum), arm, MAX_DEPTH)
             .filter(|pack| pack.saving >= 0)?;
         lanes
             .into_iter()
@@ -259,7 +258,7 @@ impl Planner<'_> {
         let is_like_model = |&lane: &Value| {
             let inst = code.inst(lane);
             (inst.op, inst.ty, inst.flags) == (model.op, model.ty, model.flags)
-                && (inst.args.iter().zip(&model.args))
+                && (code.args_of(inst).iter().zip(code.args_of(model)))
                     .all(|(&own, &other)| code.ty(own) == code.ty(other))
         };
         let is_parallel = lanes.len() > 1
@@ -268,7 +267,7 @@ impl Planner<'_> {
             // naga takes these two on scalars only.
             && !matches!(model.op, Op::LogicalAnd | Op::LogicalOr)
             && lanes.iter().all(is_like_model)
-            && model.args.iter().chain(&lanes[..1]).all(is_number)
+            && code.args_of(model).iter().chain(&lanes[..1]).all(is_number)
             && lanes.iter().all(|&lane| self.dies(lane, model.op, arm));
         let depth = depth.checked_sub(1).filter(|_| is_parallel)?;
         let rows: SmallVec<[Args; 4]> = lanes
@@ -276,7 +275,7 @@ impl Planner<'_> {
             .map(|&lane| aligned_operands(code, lane, model))
             .collect();
         let column = |index| rows.iter().map(|row| row[index]).collect::<Args>();
-        let operands: Vec<_> = (0..model.args.len())
+        let operands: Vec<_> = (0..rows[0].len())
             .map(|index| self.best(&column(index), arm, depth))
             .collect();
         let saving =
@@ -331,7 +330,7 @@ impl Planner<'_> {
 
 /// The operands of `lane`, the other way round if they then resemble those of `model` more.
 fn aligned_operands(code: Code, lane: Value, model: &Inst) -> Args {
-    let mut args = Args::from_slice(&code.func[lane].args);
+    let mut args = code.func.copy_args(lane);
     let kind = |value: Value| {
         (
             code.inst(value).op,

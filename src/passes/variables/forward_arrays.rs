@@ -10,7 +10,7 @@
 //! Front ends make such a copy each time that they index a value dynamically.
 
 use crate::analysis::{Path, Use, is_repeatable, root_of, takes_uniform_indices};
-use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value};
+use crate::ir::{Args, Builder, Code, Flags, Kind, Label, LabelMap, Op, Traits, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -93,7 +93,7 @@ impl Survey {
             return;
         }
         for store in code.func.all(Op::Store) {
-            let [pointer, data] = [0, 1].map(|index| code.func[store].args[index]);
+            let [pointer, data] = [0, 1].map(|index| code.func.args(store)[index]);
             if data.is_local() && code.inst(pointer).op == Op::AccessChain {
                 self.arrays.remove(&root_of(code, pointer));
             }
@@ -105,7 +105,7 @@ impl Survey {
         for &value in code.func[arm].phis.iter().chain(&code.func[arm].insts) {
             let inst = &code.func[value];
             if inst.op != Op::AccessChain && !inst.op.is_debug() {
-                for (index, &arg) in inst.args.iter().enumerate() {
+                for (index, &arg) in code.args_of(inst).iter().enumerate() {
                     if arg.is_local() && code.info(arg).kind == Kind::Pointer {
                         self.note_use(code, root_of(code, arg), value, Use::of(inst, index), arm);
                     }
@@ -140,12 +140,12 @@ impl Survey {
             return;
         };
         match role {
-            Use::Load if inst.memory_operands().is_empty() => {
+            Use::Load if !inst.has_memory_operands() => {
                 array.is_read_early |= !is_stored;
                 array.has_wide_loads |= matches!(code.info(user).kind, Kind::Array | Kind::Struct);
                 array.has_varying_indices |= has_varying_index(code, inst.args[0]);
             }
-            Use::Store if inst.args[2] == Inst::WHOLE => {
+            Use::Store if inst.as_store().is_whole() => {
                 array.stores.push((user, arm));
                 array.twin = twin.unwrap_or_default();
             }
@@ -183,7 +183,7 @@ impl Survey {
         let &[(store, _)] = &array.stores[..] else {
             return None;
         };
-        let store = &code.func[store].args;
+        let store = code.func.args(store);
         (store[0] == variable && !array.is_read_early).then_some(store[1])
     }
 
@@ -195,8 +195,7 @@ impl Survey {
         }
         if origin.op == Op::Load && is_repeatable(code, origin) {
             let flags = origin.flags | code.inst(origin.args[0]).flags;
-            let is_plain =
-                origin.memory_operands().is_empty() && !flags.contains(Flags::NON_UNIFORM);
+            let is_plain = !origin.has_memory_operands() && !flags.contains(Flags::NON_UNIFORM);
             let is_alike = code
                 .globals
                 .match_logically(code.pointee(origin.args[0]), code.ty(contents));
@@ -237,7 +236,7 @@ impl Array {
         let stores = self
             .stores
             .iter()
-            .map(|&(store, _)| [0, 1].map(|index| b.func[store].args[index]));
+            .map(|&(store, _)| [0, 1].map(|index| b.func.args(store)[index]));
         let [_, first] = stores.clone().next()?;
         if !stores
             .clone()
@@ -267,7 +266,7 @@ impl Array {
 impl Plan {
     fn redirect(&self, b: &mut Builder, value: Value) {
         let inst = &b.func[value];
-        let path = Path::of(b.code(), inst.args[0]);
+        let path = Path::of(b.code(), inst.pointer());
         if let Some(&source) = self.sources.get(&path.root) {
             if inst.op == Op::Store {
                 return;
@@ -281,7 +280,7 @@ impl Plan {
                 b.func[pointer].flags = b.func[pointer].flags
                     | b.inst(b.func[value].args[0]).flags & Flags::NON_UNIFORM;
             }
-            b.func[value].args[0] = pointer;
+            b.func.set_arg(value, 0, pointer);
         }
         b.place(value);
     }

@@ -4,7 +4,7 @@
 //! An entry point runs once and nothing calls it, so the two kinds live equally long there.
 
 use crate::analysis::{ComplexUseOptions, has_free_layout, module_variable_uses};
-use crate::ir::{Builder, Class, Code, Inst, Module, Op, Value, ValueMap};
+use crate::ir::{Builder, Class, Code, GlobalMap, Inst, Module, Op, Value};
 use crate::passes::Options;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     let is_candidate = |code: Code, variable| {
         code.info(variable).class == Class::PRIVATE && has_free_layout(code, variable)
     };
-    let mut users = ValueMap::default();
+    let mut users = GlobalMap::default();
     module_variable_uses(module, is_candidate, |code, variable, _, role| {
         let is_local = module.is_entry_point(code.func.handle)
             && !role.is_complex(ComplexUseOptions::default());
@@ -41,8 +41,8 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     changed
 }
 
-fn localize(b: &mut Builder, users: &ValueMap<Users>) -> bool {
-    let mut locals: ValueMap<Value> = ValueMap::default();
+fn localize(b: &mut Builder, users: &GlobalMap<Users>) -> bool {
+    let mut locals: GlobalMap<Value> = GlobalMap::default();
     let mut initializers = Vec::new();
     let before = b.func.variables.len();
     b.rewrite_each(
@@ -53,18 +53,17 @@ fn localize(b: &mut Builder, users: &ValueMap<Users>) -> bool {
             if pointer.is_global() && users[pointer] == Users::EntryPoints {
                 if locals[pointer].is_none() {
                     let (local, global) =
-                        (b.variable(b.code().pointee(pointer)), &b.globals[pointer]);
-                    initializers
-                        .extend(global.args.get(1).map(|&initializer| (local, initializer)));
-                    let Inst { ty, ref args, .. } = b.func[local];
-                    b.func[local] = Inst {
-                        ty,
-                        args: args.clone(),
-                        ..global.clone()
-                    };
+                        (b.variable(b.code().pointee(pointer)), b.globals[pointer]);
+                    initializers.extend(
+                        global.args[1]
+                            .some()
+                            .map(|initializer| (local, initializer)),
+                    );
+                    let Inst { ty, args, .. } = b.func[local];
+                    b.func[local] = Inst { ty, args, ..global };
                     locals[pointer] = local;
                 }
-                b.func[value].args[0] = locals[pointer];
+                b.func.set_arg(value, 0, locals[pointer]);
             }
             b.follow_base_class(value);
         },

@@ -6,7 +6,7 @@
 
 use crate::analysis::{Path, Use, are_indexed_arrays, root_of};
 use crate::ir::{
-    Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value, ValueMap,
+    Args, Builder, Code, Flags, Inst, Kind, Label, LabelMap, Op, Store, Traits, Value, ValueMap,
 };
 use crate::passes::Options;
 use crate::spv::debug;
@@ -118,14 +118,14 @@ impl Survey {
 
     #[inline]
     fn slot(&self, pointer: Value) -> Option<Slot> {
-        (*self.slots.local(pointer) as usize).checked_sub(1)
+        (self.slots[pointer] as usize).checked_sub(1)
     }
 
     fn arm(&mut self, code: Code, arm: Label) {
         self.spans[arm].is_open = true;
         for &value in code.func[arm].phis.iter().chain(&code.func[arm].insts) {
             let inst = &code.func[value];
-            for (index, &arg) in inst.args.iter().enumerate() {
+            for (index, &arg) in code.args_of(inst).iter().enumerate() {
                 if let Some(slot) = self.slot(arg) {
                     self.note_use(code, arm, slot, value, index);
                 }
@@ -161,7 +161,7 @@ impl Survey {
 
     fn note_use(&mut self, code: Code, arm: Label, slot: Slot, user: Value, index: usize) {
         let (inst, variable) = (&code.func[user], &mut self.variables[slot]);
-        let pointer = inst.args[index];
+        let pointer = code.args_of(inst)[index];
         let is_store = match (inst.op, Use::of(inst, index)) {
             (Op::AccessChain, _) => {
                 let outer = code.globals.info(code.pointee(pointer));
@@ -246,7 +246,7 @@ impl Promoter {
             let inst = &b.func[value];
             let subject = match inst.op {
                 Op::Load | Op::Store | Op::AccessChain => self.promoted(inst.args[0]),
-                Op::DebugDeclare | Op::DebugValue => self.promoted(inst.args[Inst::DEBUG_OPERAND]),
+                Op::DebugDeclare | Op::DebugValue => self.promoted(b.code().subject(inst)),
                 _ => None,
             };
             match (inst.op, subject) {
@@ -257,7 +257,7 @@ impl Promoter {
                 (Op::Jump, _) => {
                     for &slot in &self.phis[inst.label] {
                         let arg = self.current(b, slot as Slot);
-                        b.func[value].args.push(arg);
+                        b.func.push_arg(value, arg);
                     }
                     b.place(value);
                 }
@@ -282,7 +282,11 @@ impl Promoter {
     }
 
     fn store(&mut self, b: &mut Builder, store: Value, slot: Slot) {
-        let [pointer, mut value, mask] = [0, 1, 2].map(|index| b.func[store].args[index]);
+        let Store {
+            pointer,
+            mut value,
+            mask,
+        } = b.func[store].as_store();
         if b.func[pointer].op == Op::AccessChain {
             let (vector, index) = (self.current(b, slot), b.func[pointer].args[1]);
             value = match known_part(b, vector, index) {
@@ -306,7 +310,7 @@ impl Promoter {
     }
 
     fn declare(&mut self, b: &mut Builder, record: Value, slot: Slot) {
-        let subject = b.func[record].args[Inst::DEBUG_OPERAND];
+        let subject = b.func.args(record)[Inst::DEBUG_OPERAND];
         if root_of(b.code(), subject) == subject {
             self.declarations
                 .resize(self.current.len(), SmallVec::new());
@@ -327,13 +331,14 @@ impl Promoter {
             .take(2)
         {
             if let Some(value) = self.current[slot].some() {
-                let mut record = Inst {
+                let record = b
+                    .func
+                    .with_arg(b.func[declaration], 1, Value::literal(debug::VALUE));
+                let record = b.insert(Inst {
                     op: Op::DebugValue,
-                    ..b.func[declaration].clone()
-                };
-                record.args[1] = Value::literal(debug::VALUE);
-                record.args[Inst::DEBUG_OPERAND] = value;
-                b.insert(record);
+                    ..record
+                });
+                b.func.set_arg(record, Inst::DEBUG_OPERAND, value);
             }
         }
     }
@@ -396,14 +401,8 @@ impl Promoter {
     fn add_phi(&mut self, b: &mut Builder, label: Label, slot: Slot, args: Args) {
         let pointer = self.survey.variables[slot].pointer;
         let flags = b.func[pointer].flags & Flags::RELAXED;
-        b.func.add_phi(
-            label,
-            Inst {
-                flags,
-                args,
-                ..Inst::new(Op::Phi, b.code().pointee(pointer), &[])
-            },
-        );
+        let phi = b.func.make(Op::Phi, b.code().pointee(pointer), &args);
+        b.func.add_phi(label, Inst { flags, ..phi });
         self.phis[label].push(slot as u32);
     }
 

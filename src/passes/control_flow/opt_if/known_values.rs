@@ -22,8 +22,8 @@ pub fn run(b: &mut Builder) -> bool {
     pass.arm(b, Label::BODY);
     for &(phi, jumps, position) in &pass.phis {
         for (jump, is_read) in jumps.into_iter().zip(pass.facts[phi].is_read_on) {
-            if !is_read && b.func[jump].args[position].is_local() {
-                b.func[jump].args[position] = b.globals.undef(b.ty(phi));
+            if !is_read && b.func.args(jump)[position].is_local() {
+                b.func.set_arg(jump, position, b.globals.undef(b.ty(phi)));
                 pass.changed = true;
             }
         }
@@ -58,10 +58,10 @@ impl Knowledge {
         let insts = std::mem::take(&mut b.func[arm].insts);
         for &value in &insts {
             let (inst, op) = (&b.func[value], b.func[value].op);
-            if inst
-                .args
+            if b.code()
+                .args_of(inst)
                 .iter()
-                .fold(false, |any, &arg| any | self.matters.local(arg))
+                .fold(false, |any, &arg| any | self.matters[arg])
             {
                 self.substitute(b, value);
             }
@@ -132,7 +132,7 @@ impl Knowledge {
         let constant = b.globals.scalar(b.ty(condition), holds.into());
         self.learn(condition, constant);
         let inst = &b.func[condition];
-        match (inst.op, holds, &inst.args[..]) {
+        match (inst.op, holds, b.code().args_of(inst)) {
             (Op::LogicalNot, _, &[inner]) => self.assume(b, inner, !holds, depth - 1),
             (Op::LogicalAnd, true, &[x, y]) | (Op::LogicalOr, false, &[x, y]) => {
                 [x, y]
@@ -159,8 +159,8 @@ impl Knowledge {
     }
 
     fn substitute(&mut self, b: &mut Builder, user: Value) {
-        for index in 0..b.func[user].args.len() {
-            let mut arg = b.func[user].args[index];
+        for index in 0..b.func.args(user).len() {
+            let mut arg = b.func.args(user)[index];
             if !arg.is_local() || b.func[user].op.is_debug() {
                 continue;
             }
@@ -171,7 +171,8 @@ impl Knowledge {
             if !self.learned.is_empty()
                 && let Some(known) = self.simpler(b, arg).filter(|_| may_change(b))
             {
-                (arg, b.func[user].args[index], self.changed) = (known, known, true);
+                (arg, self.changed) = (known, true);
+                b.func.set_arg(user, index, known);
             }
             if arg.is_local()
                 && let Some(condition) = self.facts[arg].condition.some()

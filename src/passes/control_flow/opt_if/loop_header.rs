@@ -48,7 +48,7 @@ impl Header {
         Some(if edge == Edge::Entry {
             func[phi].args[0]
         } else {
-            func[self.back_edge].args[position]
+            func.args(self.back_edge)[position]
         })
     }
 
@@ -64,10 +64,10 @@ impl Header {
         if !self.insts.contains(&value) {
             return self.source(b.func, value, edge).unwrap_or(value);
         }
-        let mut inst = b.func[value].clone();
-        inst.args
-            .iter_mut()
-            .for_each(|arg| *arg = self.on_edge(b, *arg, edge));
+        let args: Args = (b.func.copy_args(value).iter())
+            .map(|&arg| self.on_edge(b, arg, edge))
+            .collect();
+        let inst = b.func.with_args(b.func[value], &args);
         b.insert(inst)
     }
 
@@ -94,10 +94,10 @@ impl Header {
         });
         b.func[value] = Inst {
             flags: b.func[value].flags,
-            ..Inst::new(Op::Phi, b.ty(value), &[entry])
+            ..Inst::new(Op::Phi, b.ty(value), [entry])
         };
         b.func[self.body].phis.push(value);
-        b.func[self.back_edge].args.push(step);
+        b.func.push_arg(self.back_edge, step);
     }
 }
 
@@ -136,9 +136,9 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
             && pair.op == Op::CompositeConstruct
             && header.insts.contains(&inst.args[0]) =>
         {
-            &pair.args
+            b.func.args_of(pair)
         }
-        _ => &inst.args,
+        _ => b.func.args_of(inst),
     };
     let entry = |&operand: &Value| {
         header
@@ -159,8 +159,9 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
     }
     let mut uses = 0;
     b.func.walk_with_phis(header.body, &mut |_, user| {
-        uses += user
-            .args
+        uses += b
+            .code()
+            .args_of(user)
             .iter()
             .filter(|arg| phis.contains(arg) && !user.op.is_debug())
             .count();
@@ -171,7 +172,7 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
 
 /// With `f = phi(true, false)`, `select(f, a, b)` is `a` on entry and `b` on the back edge.
 fn select_of_phi(b: &Builder, header: &Header, select: Value) -> Option<(Value, Value)> {
-    let (Op::Select, &[flag, if_true, if_false]) = (b.func[select].op, &b.func[select].args[..])
+    let (Op::Select, &[flag, if_true, if_false]) = (b.func[select].op, &b.func.args(select)[..])
     else {
         return None;
     };
@@ -185,7 +186,7 @@ fn select_of_phi(b: &Builder, header: &Header, select: Value) -> Option<(Value, 
         is_outside(&value)
             || b.func[value].op.effect() == Effect::Pure
                 && may_speculate(b.code(), &b.func[value])
-                && b.func[value].args.iter().all(is_outside)
+                && b.func.args(value).iter().all(is_outside)
     };
     (can_move(sides.0) && can_move(sides.1)).then_some(sides)
 }

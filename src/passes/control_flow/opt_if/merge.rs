@@ -25,7 +25,7 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
     else {
         return false;
     };
-    if b.func[first].op != Op::If || b.func[first].args != b.func[second].args {
+    if b.func[first].op != Op::If || b.func.args(first) != b.func.args(second) {
         return false;
     }
     let (Some(jumps), Some(_)) = (
@@ -37,7 +37,7 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
     let [exit, later_exit] = [first, second].map(|construct| b.func[construct].label);
     for (side, jump) in jumps.into_iter().enumerate() {
         let (arm, later) = (b.func[exit].arms[side], b.func[later_exit].arms[side]);
-        let (phis, args) = (b.func[exit].phis.clone(), b.func[jump].args.clone());
+        let (phis, args) = (b.func[exit].phis.clone(), b.func.copy_args(jump));
         b.func.substitute(later, |value| {
             phis.iter()
                 .position(|&phi| phi == value)
@@ -45,8 +45,7 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
         });
         let mut insts = std::mem::take(&mut b.func[later].insts);
         let later_jump = insts.pop().expect("an arm ends in a terminator");
-        let later_args = std::mem::take(&mut b.func[later_jump].args);
-        b.func[jump].args.extend(later_args);
+        b.func.extend_args(jump, &b.func.copy_args(later_jump));
         let end = b.func[arm].insts.len() - 1;
         b.func[arm].insts.splice(end..end, insts);
     }
@@ -88,28 +87,23 @@ fn merge_breaks(b: &mut Builder, second: Value) -> bool {
     );
     // A comparison of a phi may be what tells a driver the trip count.
     let counts_trips = |construct: Value| {
-        b.inst(b.func[construct].args[0])
-            .args
+        b.code()
+            .args(b.func[construct].args[0])
             .iter()
             .any(|&arg| b.inst(arg).op == Op::Phi)
     };
-    if (one.label, &one.args, earlier.when) != (other.label, &other.args, later.when)
+    if (one.label, b.func.args_of(one), earlier.when)
+        != (other.label, b.func.args_of(other), later.when)
         || counts_trips(first)
         || counts_trips(second)
     {
         return false;
     }
     let conditions = [first, second].map(|construct| b.func[construct].args[0]);
-    b.func[first].args[0] = b.globals.bool(!later.when);
-    b.func[second].args[0] = b.emit(
-        if later.when {
-            Op::LogicalOr
-        } else {
-            Op::LogicalAnd
-        },
-        b.ty(conditions[0]),
-        &conditions,
-    );
+    b.func.set_arg(first, 0, b.globals.bool(!later.when));
+    let op = [Op::LogicalAnd, Op::LogicalOr][usize::from(later.when)];
+    let either = b.emit(op, b.ty(conditions[0]), &conditions);
+    b.func.set_arg(second, 0, either);
     b.place(second);
     true
 }
@@ -126,7 +120,7 @@ fn replace_condition_phis(b: &mut Builder, construct: Value) -> bool {
         .enumerate()
         .rev()
     {
-        let new = match jumps.map(|jump| b.globals.bits(b.func[jump].args[position])) {
+        let new = match jumps.map(|jump| b.globals.bits(b.func.args(jump)[position])) {
             _ if b.ty(phi) != b.ty(condition) => continue,
             [Some(1), Some(0)] => condition,
             [Some(0), Some(1)] => b.emit(Op::LogicalNot, b.ty(phi), &[condition]),
@@ -135,7 +129,7 @@ fn replace_condition_phis(b: &mut Builder, construct: Value) -> bool {
         b.replace(phi, new);
         b.func[exit].phis.remove(position);
         for jump in jumps {
-            b.func[jump].args.remove(position);
+            b.func.retain_args(jump, |_, own| own != position);
         }
         changed = true;
     }

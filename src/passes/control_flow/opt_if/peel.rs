@@ -53,14 +53,14 @@ pub fn initial_if(b: &mut Builder, header: &Header) -> bool {
     b.build(header.body, |b| {
         b.place_all(&insts[rest..insts.len() - 1]);
         let steps = copy_start(b, header, Edge::Back, later, &carried);
-        b.func[header.back_edge].args.extend(steps);
+        b.func.extend_args(header.back_edge, &steps);
         b.place(header.back_edge);
     });
     carried.extend(std::mem::take(&mut b.func[end].phis));
     for (value, entry) in carried.into_iter().zip(entries) {
         b.func[value] = Inst {
             flags: b.func[value].flags,
-            ..Inst::new(Op::Phi, b.ty(value), &[entry])
+            ..Inst::new(Op::Phi, b.ty(value), [entry])
         };
         b.func[header.body].phis.push(value);
     }
@@ -79,7 +79,7 @@ fn copy_start(b: &mut Builder, header: &Header, edge: Edge, arm: Label, carried:
     }
     carried
         .iter()
-        .chain(&b.func[jump].args)
+        .chain(b.func.args(jump))
         .map(|&value| cloner.value(value))
         .collect()
 }
@@ -132,10 +132,10 @@ pub fn initial_break(b: &mut Builder, header: &Header) -> bool {
             header.source(b.func, arg, Edge::Entry).unwrap_or(arg),
         )
     };
-    let operands: Option<Vec<Lanes>> = b.func[condition].args.iter().map(on_entry).collect();
+    let operands: Option<Vec<Lanes>> = b.func.args(condition).iter().map(on_entry).collect();
     let first_result =
         operands.and_then(|operands| evaluate(b.code(), &b.func[condition], &operands));
-    let needs_condition = |&value: &Value| b.func[value].args.contains(&condition);
+    let needs_condition = |&value: &Value| b.func.args(value).contains(&condition);
     if b.func[branch].args[0] != condition
         || b.func[exit.leave].label != header.exit
         || !b.func[exit.stay].args.is_empty()

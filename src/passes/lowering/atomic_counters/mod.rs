@@ -17,7 +17,7 @@ use crate::ir::{
     Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value,
 };
 use crate::passes::module::inline;
-use crate::spv::Version;
+use crate::spv::{Version, words_from_string};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, MemorySemantics};
 
@@ -140,7 +140,7 @@ fn counters_in(globals: &Globals, ty: Type) -> Option<u32> {
     let info = globals.info(ty);
     match info.kind {
         Kind::Array if info.len > 0 => counters_in(globals, info.element)?.checked_mul(info.len),
-        _ => (globals[ty].op == Op::TypeInt && globals[ty].args[..] == [32, 0].map(Value::literal))
+        _ => (globals[ty].op == Op::TypeInt && globals.args(ty)[..] == [32, 0].map(Value::literal))
             .then_some(1),
     }
 }
@@ -148,7 +148,7 @@ fn counters_in(globals: &Globals, ty: Type) -> Option<u32> {
 /// The form of the module's own buffers, since it may not have both, or else that of its version.
 fn buffer_form(globals: &Globals) -> (Class, Decoration) {
     let any = |holds: &dyn Fn(Value) -> bool| (0..globals.len()).map(Value::global).any(holds);
-    let is_modern = any(&|ty| globals.info(ty).class == Class::STORAGE_BUFFER)
+    let is_modern = any(&|ty| globals.info(ty.as_type()).class == Class::STORAGE_BUFFER)
         || globals.target.version >= Version::V1_3
             && !any(&|ty| globals.is_decorated(ty, Decoration::BufferBlock));
     match is_modern {
@@ -160,14 +160,22 @@ fn buffer_form(globals: &Globals) -> (Class, Decoration) {
 /// Declares `struct { uint counters[]; }`.
 fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
     let (class, block) = buffer_form(globals);
-    let mut array = Inst::new(Op::TypeRuntimeArray, Type::NONE, &[globals.uint_type()]);
+    let mut array = Inst::new(
+        Op::TypeRuntimeArray,
+        Type::NONE,
+        [globals.uint_type().into()],
+    );
     globals.decorate(
         &mut array.decorations,
         None,
         Decoration::ArrayStride,
         &[COUNTER_BYTES],
     );
-    let mut structure = Inst::new(Op::TypeStruct, Type::NONE, &[globals.intern(array)]);
+    let mut structure = Inst::new(
+        Op::TypeStruct,
+        Type::NONE,
+        [globals.intern_with(array, Globals::declare)],
+    );
     globals.decorate(&mut structure.decorations, None, block, &[]);
     globals.decorate(
         &mut structure.decorations,
@@ -175,12 +183,15 @@ fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
         Decoration::Offset,
         &[0],
     );
-    structure.name = globals.add_string(&format!("Counters{}", buffer.counter_binding));
+    structure.name = globals.add_name(&words_from_string(&format!(
+        "Counters{}",
+        buffer.counter_binding
+    )));
     let structure = globals.declare(structure);
     let mut variable = Inst::new(
         Op::Variable,
-        globals.pointer_type(class, structure),
-        &[Value::literal(class.0)],
+        globals.pointer_type(class, structure.as_type()),
+        [Value::literal(class.0)],
     );
     globals.decorate(
         &mut variable.decorations,
@@ -210,12 +221,12 @@ fn lower_function(b: &mut Builder, places: &FxHashMap<Value, (Value, u32)>) -> R
         if op.effect() == Effect::Atomic
             && let Some(element) = element_pointer(b, b.func[value].args[0], places)
         {
-            b.func[value].args[0] = element;
+            b.func.set_arg(value, 0, element);
             changed = true;
         }
         if !op.is_debug()
-            && b.func[value]
-                .args
+            && b.func
+                .args(value)
                 .iter()
                 .any(|&arg| is_counter(b.code(), arg))
         {
@@ -286,13 +297,14 @@ fn convert_semantics(b: &mut Builder, value: Value) -> bool {
     };
     let mut changed = false;
     for slot in slots {
-        let old = b.func[value].args[slot];
+        let old = b.func.args(value)[slot];
         let semantics = MemorySemantics::from_bits_retain(b.globals.index(old).unwrap_or(0));
         if semantics.contains(MemorySemantics::ATOMIC_COUNTER_MEMORY) {
             let mut new = semantics - MemorySemantics::ATOMIC_COUNTER_MEMORY;
             // A relaxed operation names no memory.
             new.set(MemorySemantics::UNIFORM_MEMORY, !new.is_empty());
-            b.func[value].args[slot] = b.globals.scalar(b.ty(old), new.bits().into());
+            b.func
+                .set_arg(value, slot, b.globals.scalar(b.ty(old), new.bits().into()));
             changed = true;
         }
     }
@@ -306,9 +318,9 @@ fn replace_declarations(module: &mut Module, counters: &[Counter], buffers: &[Va
     let globals = &mut module.globals;
     let code = globals.code();
     // Types stay only if they are used, which those of the counters no longer are.
-    module
-        .kept
-        .retain(|&global| !is_counter(code, global) && globals.info(global).kind == Kind::None);
+    module.kept.retain(|&global| {
+        !is_counter(code, global) && globals.info(global.as_type()).kind == Kind::None
+    });
     module.entry_points.iter_mut().for_each(|entry| {
         entry
             .interface

@@ -2,7 +2,9 @@
 
 use super::derefs;
 use crate::error::{Result, ensure};
-use crate::ir::{Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Scalar, Value};
+use crate::ir::{
+    Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Operands, Scalar, Value,
+};
 use crate::spv::Version;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 
@@ -24,7 +26,10 @@ pub fn convert(module: &mut Module) -> Result<Conversion> {
         .iter_mut()
         .filter(|inst| is_mode(inst, ExecutionMode::OriginLowerLeft))
     {
-        inst.args[1] = Value::literal(ExecutionMode::OriginUpperLeft as u32);
+        inst.args = Operands::new([
+            inst.args[0],
+            Value::literal(ExecutionMode::OriginUpperLeft as u32),
+        ]);
         flips = true;
     }
     let has_integer_centers = module
@@ -102,7 +107,7 @@ fn base_instance(module: &mut Module, instance: Value) -> Value {
         let inst = Inst::new(
             Op::Variable,
             module.globals[instance].ty,
-            &[Value::literal(Class::INPUT.0)],
+            [Value::literal(Class::INPUT.0)],
         );
         module.globals.declare(Inst {
             flags: Flags::READ_ONLY,
@@ -155,7 +160,7 @@ fn subtract_from_loads(
                     return b.place(value);
                 };
                 let (load, op) = (
-                    b.insert(b.func[value].clone()),
+                    b.insert(b.func[value]),
                     if b.info(value).is_int() {
                         Op::ISub
                     } else {

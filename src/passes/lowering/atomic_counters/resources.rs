@@ -94,7 +94,7 @@ fn classify(globals: &Globals, variable: Value) -> Result<Option<Resource>> {
     let types: Vec<Type> = dimensions.collect();
     let (ty, name) = (types[types.len() - 1], globals.describe(variable));
     let image = if globals[ty].op == Op::TypeSampledImage {
-        globals[ty].args[0]
+        globals[ty].args[0].as_type()
     } else {
         ty
     };

@@ -50,7 +50,7 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
             [1 << inst.args[2].number(), !(1 << inst.args[2].number())][..].into()
         }
         Op::CompositeConstruct => {
-            let sizes = inst.args.iter().map(|&part| b.info(part).len);
+            let sizes = b.code().args_of(inst).iter().map(|&part| b.info(part).len);
             sizes
                 .scan(0, |start, len| {
                     Some(all_lanes(len) << std::mem::replace(start, *start + len))
@@ -58,8 +58,9 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
                 .collect()
         }
         Op::VectorShuffle if inst.args[0] != inst.args[1] => {
-            let from_first = (0..len)
-                .filter(|&lane| inst.args[2 + lane as usize].number() < b.info(inst.args[0]).len);
+            let from_first = (0..len).filter(|&lane| {
+                b.func.args_of(inst)[2 + lane as usize].number() < b.info(inst.args[0]).len
+            });
             let first = mask_of(from_first);
             [first, !first][..].into()
         }
@@ -67,9 +68,9 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
     };
     let mut changed = false;
     for (index, lanes) in lanes.into_iter().enumerate() {
-        let input = b.func[vector].args[index];
+        let input = b.func.args(vector)[index];
         if input.is_local() && all_read[input] == 0 && lanes & read & all_lanes(len) == 0 {
-            b.func[vector].args[index] = b.globals.undef(b.ty(input));
+            b.func.set_arg(vector, index, b.globals.undef(b.ty(input)));
             changed = true;
         }
     }

@@ -27,10 +27,10 @@ impl Narrower<'_> {
     fn visit(&mut self, b: &mut Builder, value: Value) {
         let (op, label) = (b.func[value].op, b.func[value].label);
         if op == Op::Jump {
-            for index in 0..b.func[value].args.len() {
+            for index in 0..b.func.args(value).len() {
                 if let Some(narrowing) = self.narrowings.get(&b.func[label].phis[index]) {
-                    b.func[value].args[index] =
-                        b.swizzle(b.func[value].args[index], &narrowing.kept);
+                    let arg = b.swizzle(b.func.args(value)[index], &narrowing.kept);
+                    b.func.set_arg(value, index, arg);
                 }
             }
         }
@@ -42,8 +42,8 @@ impl Narrower<'_> {
                 .collect::<Args>()
             {
                 if let Some(narrowing) = self.narrowings.get(&phi) {
-                    b.func[phi].args[0] =
-                        b.swizzle(b.func.resolve(b.func[phi].args[0]), &narrowing.kept);
+                    let entry = b.swizzle(b.func.resolve(b.func[phi].args[0]), &narrowing.kept);
+                    b.func.set_arg(phi, 0, entry);
                 }
             }
         }
@@ -51,7 +51,8 @@ impl Narrower<'_> {
             return b.place(value);
         };
         let mut inst = narrowed(b, value, narrowing);
-        for arg in &mut inst.args {
+        let mut args = b.func.copy_args(value);
+        for arg in &mut args {
             if b.info(*arg).kind == Kind::Vector {
                 *arg = b.swizzle(*arg, &narrowing.kept);
             }
@@ -59,6 +60,7 @@ impl Narrower<'_> {
         if inst.op == Op::VectorTimesScalar && narrowing.kept.len() == 1 {
             inst.op = Op::FMul;
         }
+        let inst = b.func.with_args(inst, &args);
         let narrow = b.insert(inst);
         widen(b, value, narrow, narrowing);
     }
@@ -83,7 +85,7 @@ fn narrowed(b: &mut Builder, value: Value, narrowing: &Narrowing) -> Inst {
         .vector_type(b.info(value).element, narrowing.kept.len() as u32);
     Inst {
         ty,
-        ..b.func[value].clone()
+        ..b.func[value]
     }
 }
 

@@ -37,10 +37,10 @@ impl Members {
 fn uses_by(code: Code, value: Value, mut visit: impl FnMut(Value, Value)) {
     let inst = &code.func[value];
     match inst.op {
-        Op::Jump => (code.func[inst.label].phis.iter().zip(&inst.args))
+        Op::Jump => (code.func[inst.label].phis.iter().zip(code.args_of(inst)))
             .for_each(|(&phi, &arg)| visit(phi, arg)),
         op if op.is_debug() => {}
-        _ => inst.args.iter().for_each(|&arg| visit(value, arg)),
+        _ => code.args_of(inst).iter().for_each(|&arg| visit(value, arg)),
     }
 }
 
@@ -179,7 +179,7 @@ impl Web {
                 Op::CompositeExtract => -isize::from(narrowing.kept.len() == 1),
                 // A shuffle of one vector with itself is counted twice.
                 Op::VectorShuffle if inst.args[0] == inst.args[1] => {
-                    -isize::from(is_all_kept(&inst.args[2..]) && widened.insert(user))
+                    -isize::from(is_all_kept(&code.args_of(inst)[2..]) && widened.insert(user))
                 }
                 Op::VectorShuffle if narrowing.kept.len() > 1 => 0,
                 _ => isize::from(widened.insert(member)),

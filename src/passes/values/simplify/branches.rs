@@ -53,7 +53,7 @@ impl Simplifier {
         }
         if b.inst(condition).op == Op::LogicalNot {
             self.changed = true;
-            b.func[construct].args[0] = b.inst(condition).args[0];
+            b.func.set_arg(construct, 0, b.inst(condition).args[0]);
             b.func[exit].arms.swap(0, 1);
             return self.branch(b, construct);
         }
@@ -138,7 +138,7 @@ impl Simplifier {
         }
         let inst = &mut b.func[construct];
         inst.op = Op::Scope;
-        inst.args.clear();
+        inst.args = Default::default();
         let exit = inst.label;
         b.func[exit].arms = smallvec::smallvec![arm];
     }
@@ -151,8 +151,9 @@ impl Simplifier {
         if selector.is_none() && arms.len() > 1 {
             return self.contents(b, construct);
         }
-        let case = inst
-            .cases()
+        let case = b
+            .code()
+            .cases(inst)
             .find(|&(constant, _)| b.globals.bits(constant) == selector);
         let chosen = &arms[case.map_or(inst.default_arm(), |(_, arm)| arm)..];
         let falls = chosen

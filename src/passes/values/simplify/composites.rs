@@ -11,7 +11,7 @@ const MAX_REBUILT_PARTS: u32 = 16;
 
 impl Simplifier {
     pub(super) fn extract(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let (ty, args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let (ty, args) = (b.func[value].ty, b.func.copy_args(value));
         if b.globals.info(ty).traits.contains(Traits::STORAGE_ONLY) {
             return None;
         }
@@ -24,8 +24,10 @@ impl Simplifier {
             (composite, path) = match (inst.op, kind) {
                 (_, Kind::Vector) => return self.extract_lane(b, value, composite, index.number()),
                 (_, Kind::Exotic) => break,
-                (Op::CompositeConstruct, _) => (*inst.args.get(index.number() as usize)?, rest),
-                (Op::CompositeInsert, _) => match &inst.args[2..] {
+                (Op::CompositeConstruct, _) => {
+                    (*b.code().args_of(inst).get(index.number() as usize)?, rest)
+                }
+                (Op::CompositeInsert, _) => match &b.code().args_of(inst)[2..] {
                     inserted if path.starts_with(inserted) => {
                         (inst.args[0], &path[inserted.len()..])
                     }
@@ -52,11 +54,12 @@ impl Simplifier {
         let inner = b.inst(composite);
         let mut args = match inner.op {
             _ if path.is_empty() => return Some(composite),
-            Op::CompositeExtract => Args::from_slice(&inner.args),
+            Op::CompositeExtract => Args::from_slice(b.code().args_of(inner)),
             _ => Args::from_slice(&[composite]),
         };
         args.extend_from_slice(path);
-        (args != b.func[value].args).then(|| self.emit(b, Op::CompositeExtract, b.ty(value), &args))
+        (*args != *b.func.args(value))
+            .then(|| self.emit(b, Op::CompositeExtract, b.ty(value), &args))
     }
 
     /// Simplifies the construction of, or an insert into, anything but a vector.
@@ -72,7 +75,7 @@ impl Simplifier {
     }
 
     fn construction(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let (ty, parts) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let (ty, parts) = (b.func[value].ty, b.func.copy_args(value));
         if parts.iter().all(|&part| b.globals.is_constant(part)) {
             return Some(b.globals.composite(ty, &parts));
         }
@@ -80,11 +83,11 @@ impl Simplifier {
             return Some(b.globals.undef(ty));
         }
         // All the parts of one composite, in their order, are that composite.
-        let (_, whole) = b.inst(parts[0]).args.split_last()?;
+        let (_, whole) = b.code().args(parts[0]).split_last()?;
         let is_part = |(&part, index): (&Value, u32)| {
             let inst = b.inst(part);
             inst.op == Op::CompositeExtract
-                && inst.args.split_last() == Some((&Value::literal(index), whole))
+                && b.code().args_of(inst).split_last() == Some((&Value::literal(index), whole))
         };
         if !parts.iter().zip(0..).all(is_part)
             || b.globals.path_type(b.ty(whole[0]), &whole[1..]) != Some(ty)
@@ -96,14 +99,14 @@ impl Simplifier {
     }
 
     fn insert(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let (ty, mut args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let (ty, mut args) = (b.func[value].ty, b.func.copy_args(value));
         let (object, base) = (b.inst(args[0]), b.inst(args[1]));
         if object.op == Op::Undef
-            || object.op == Op::CompositeExtract && object.args[..] == args[1..]
+            || object.op == Op::CompositeExtract && *b.code().args_of(object) == args[1..]
         {
             return Some(args[1]);
         }
-        if base.op == Op::CompositeInsert && base.args[2..].starts_with(&args[2..]) {
+        if base.op == Op::CompositeInsert && b.code().args_of(base)[2..].starts_with(&args[2..]) {
             args[1] = base.args[1];
             return Some(self.emit(b, Op::CompositeInsert, ty, &args));
         }
@@ -113,7 +116,7 @@ impl Simplifier {
         };
         let mut parts: Args = match base.op {
             _ if len > MAX_REBUILT_PARTS => return None,
-            Op::CompositeConstruct => base.args.clone(),
+            Op::CompositeConstruct => b.code().args_of(base).into(),
             _ => (0..len)
                 .map(|index| b.globals.constant_part(base_value, index))
                 .collect::<Option<_>>()?,
@@ -124,7 +127,7 @@ impl Simplifier {
 
     /// A dynamic extract or insert whose index is a constant in range is a plain one.
     pub(super) fn constant_lane_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let (ty, args) = (b.func[value].ty, Args::from_slice(&b.func[value].args));
+        let (ty, args) = (b.func[value].ty, b.func.copy_args(value));
         let lane = b
             .globals
             .index(args[args.len() - 1])

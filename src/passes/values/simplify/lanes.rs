@@ -66,7 +66,7 @@ impl Simplifier {
             .or_else(|| construct(b, ty, &lanes))
             .or_else(|| joined_shuffles(b, value))?;
         let inst = &b.func[value];
-        (inst.op != op || inst.args != args).then(|| self.emit(b, op, ty, &args))
+        (inst.op != op || b.func.args(value) != &args[..]).then(|| self.emit(b, op, ty, &args))
     }
 }
 

@@ -100,13 +100,13 @@ impl Match<'_> {
         let before = *self;
         let matches = terms
             .iter()
-            .zip(&inst.args)
+            .zip(self.code.func.args_of(inst))
             .all(|(term, &arg)| self.term(term, arg))
             || inst.op.is_commutative() && {
                 *self = before;
                 terms
                     .iter()
-                    .zip(inst.args.iter().rev())
+                    .zip(self.code.args_of(inst).iter().rev())
                     .all(|(term, &arg)| self.term(term, arg))
             };
         if !matches {

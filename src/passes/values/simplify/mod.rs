@@ -18,8 +18,7 @@ use crate::analysis::{
     Lane, Lanes, constant_lanes, evaluate, is_repeatable, lanes_in, mask_of, memory_flags,
 };
 use crate::ir::{
-    Args, Builder, Effect, Flags, Function, Globals, Inst, Kind, Label, LabelMap, Op, Type, Value,
-    ValueMap,
+    Args, Builder, Effect, Flags, Function, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
 };
 use crate::passes::Options;
 use smallvec::SmallVec;
@@ -114,7 +113,7 @@ impl Simplifier {
             _ => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
         };
         if defined != mask && !memory_flags(code, inst).contains(Flags::VOLATILE) {
-            b.func[store].args[2] = defined;
+            b.func.set_arg(store, 2, defined);
             self.changed = true;
         }
         if b.func[store].args[2] != Value::literal(0) {
@@ -144,9 +143,10 @@ impl Simplifier {
 
     /// Like `Builder::emit`, but simplified.
     fn emit(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
+        let inst = b.func.make(op, ty, args);
         let value = b.create(Inst {
             flags: self.flags,
-            ..Inst::new(op, ty, args)
+            ..inst
         });
         self.simplest(b, value)
     }
@@ -177,11 +177,11 @@ impl Simplifier {
 
     #[inline]
     fn arithmetic(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let inst = &b.func[value];
-        let first_local = inst.args.iter().find_map(|&arg| b.func.get(arg));
+        let inst = b.func[value];
+        let first_local = b.func.args(value).iter().find_map(|&arg| b.func.get(arg));
         let (op, first_local) = (inst.op, first_local.map(|operand| operand.op));
         if first_local.is_none()
-            && let Some(constant) = fold(b.globals, inst)
+            && let Some(constant) = fold(b, &inst)
         {
             return Some(constant);
         }
@@ -194,16 +194,15 @@ impl Simplifier {
     }
 }
 
-fn fold(globals: &mut Globals, inst: &Inst) -> Option<Value> {
-    if !inst.args.iter().all(|arg| arg.is_global()) {
+fn fold(b: &mut Builder, inst: &Inst) -> Option<Value> {
+    let args = b.code().args_of(inst).iter();
+    if !args.clone().all(|arg| arg.is_global()) {
         return None;
     }
-    let operands: Option<SmallVec<[Lanes; 3]>> = inst
-        .args
-        .iter()
-        .map(|&arg| constant_lanes(globals, arg))
-        .collect();
-    let lanes = evaluate(globals.code(), inst, &operands?)?;
+    let operands: Option<SmallVec<[Lanes; 3]>> =
+        args.map(|&arg| constant_lanes(b.globals, arg)).collect();
+    let lanes = evaluate(b.code(), inst, &operands?)?;
+    let globals = &mut *b.globals;
     let (ty, info) = (inst.ty, *globals.info(inst.ty));
     if info.kind != Kind::Matrix {
         return Some(globals.constant_from_lanes(ty, &lanes));

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// The operands whose signedness means nothing. naga reads all of these right.
 fn signless_operands(b: &Builder, inst: &Inst) -> Range<usize> {
-    let is_arrayed = |image| b.inst(b.ty(image)).args.get(3) != Some(&Value::literal(0));
+    let is_arrayed = |image| b.globals.args(b.ty(image)).get(3) != Some(&Value::literal(0));
     match inst.op {
         Op::IAdd
         | Op::ISub
@@ -34,7 +34,7 @@ impl Simplifier {
     #[inline]
     pub(super) fn skip_sign_casts(&mut self, b: &mut Builder, user: Value) {
         let is_cast = |&arg: &Value| b.func.op(arg) == Op::Bitcast;
-        if let [first, second, ..] = &b.func[user].args[..]
+        if let [first, second, ..] = &b.func.args(user)[..]
             && (is_cast(first) | is_cast(second))
         {
             self.skip_signless_casts(b, user);
@@ -43,11 +43,11 @@ impl Simplifier {
 
     fn skip_signless_casts(&mut self, b: &mut Builder, user: Value) {
         for index in signless_operands(b, &b.func[user]) {
-            let cast = b.func[user].args[index];
+            let cast = b.func.args(user)[index];
             if changes_only_the_sign(b.code(), cast)
                 && !b.inst(cast).flags.contains(Flags::NON_UNIFORM)
             {
-                b.func[user].args[index] = b.inst(cast).args[0];
+                b.func.set_arg(user, index, b.inst(cast).args[0]);
                 self.changed = true;
             }
         }
@@ -56,12 +56,13 @@ impl Simplifier {
     /// `(c ? 1 : 2) + 3` becomes `c ? 4 : 5`.
     pub(super) fn fold_into_select(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let inst = &b.func[value];
-        let position = inst.args.iter().position(|arg| arg.is_local())?;
-        let select = &b.func[inst.args[position]];
-        let (Op::Select, &[condition, then, otherwise]) = (select.op, &select.args[..]) else {
+        let args = b.func.args(value);
+        let position = args.iter().position(|arg| arg.is_local())?;
+        let select = &b.func[args[position]];
+        let (Op::Select, [condition, then, otherwise]) = (select.op, select.args.head()) else {
             return None;
         };
-        let is_constant = inst.args[position + 1..]
+        let is_constant = args[position + 1..]
             .iter()
             .chain([&then, &otherwise])
             .all(|arg| arg.is_global());
@@ -71,12 +72,16 @@ impl Simplifier {
         if !is_constant || !are_scalars || speculation_cost(b.code(), value)? > 1 {
             return None;
         }
-        let mut folded = inst.clone();
+        let (inst, mut args) = (*inst, Args::from_slice(args));
         let [then, otherwise] = [then, otherwise].map(|side| {
-            folded.args[position] = side;
-            fold(b.globals, &folded)
+            args[position] = side;
+            let folded = Inst {
+                args: b.globals.list(&args),
+                ..inst
+            };
+            fold(b, &folded)
         });
-        Some(self.emit(b, Op::Select, folded.ty, &[condition, then?, otherwise?]))
+        Some(self.emit(b, Op::Select, inst.ty, &[condition, then?, otherwise?]))
     }
 
     /// `v * vec3(s)` becomes `v * s`.
@@ -85,7 +90,7 @@ impl Simplifier {
         if inst.op != Op::FMul || info.kind != Kind::Vector {
             return None;
         }
-        let (ty, factors) = (inst.ty, Args::from_slice(&inst.args));
+        let (ty, factors) = (inst.ty, Args::from_slice(b.code().args_of(inst)));
         let args = (0..2).find_map(|side| {
             let lane = |lane| Lane::trace(b.code(), factors[side], lane).scalar;
             let scalar = lane(0).filter(|scalar| scalar.is_local())?;
@@ -101,13 +106,13 @@ impl Simplifier {
     pub(super) fn load_from_whole(&mut self, b: &mut Builder, load: Value) -> Option<Value> {
         let inst = &b.func[load];
         let deref = b.inst(inst.args[0]);
-        let (Op::AccessChain, &[base, index]) = (deref.op, &deref.args[..]) else {
+        let (Op::AccessChain, &[base, index]) = (deref.op, b.code().args_of(deref)) else {
             return None;
         };
         let (ty, whole_type) = (inst.ty, b.code().pointee(base));
         let (info, flags) = (*b.globals.info(whole_type), inst.flags);
         let index = b.globals.index(index).filter(|&index| index < info.len)?;
-        if !info.is_plain_data() || !inst.memory_operands().is_empty() {
+        if !info.is_plain_data() || inst.has_memory_operands() {
             return None;
         }
         let whole = if base.is_global()
@@ -120,7 +125,7 @@ impl Simplifier {
                 b.func,
                 &Inst {
                     flags,
-                    ..Inst::new(Op::Load, whole_type, &[base])
+                    ..Inst::new(Op::Load, whole_type, [base])
                 },
             )?
         };

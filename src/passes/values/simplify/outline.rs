@@ -69,19 +69,20 @@ impl Outline {
     pub fn of(code: Code, inst: &Inst) -> Self {
         let bits = |operand: Value, other: Value| {
             let own = match code.func.get(operand) {
-                Some(inst) => inst
-                    .args
-                    .iter()
-                    .take(3)
-                    .fold(opcode_bit(inst.op), |bits, &arg| {
-                        bits | (HAS_CONSTANT * u32::from(arg.is_global()))
-                            | (HAS_OTHER * u32::from(arg == other))
-                    }),
+                Some(inst) => {
+                    code.args_of(inst)
+                        .iter()
+                        .take(3)
+                        .fold(opcode_bit(inst.op), |bits, &arg| {
+                            bits | (HAS_CONSTANT * u32::from(arg.is_global()))
+                                | (HAS_OTHER * u32::from(arg == other))
+                        })
+                }
                 None => bits_of_global(code, operand),
             };
             own | (TWIN * u32::from(operand == other))
         };
-        let bits = match inst.args[..] {
+        let bits = match *code.args_of(inst) {
             [first, second, ..] => pair(bits(first, second), bits(second, first)),
             [only] => pair(bits(only, Value::NONE), 0),
             [] => 0,

@@ -53,8 +53,7 @@ impl Simplifier {
         let phis = std::mem::take(&mut b.func[label].phis);
         let stays: Vec<bool> = phis.iter().map(|&phi| b.func.resolve(phi) == phi).collect();
         for &jump in &self.jumps[label] {
-            let mut stays = stays.iter();
-            b.func[jump].args.retain(|_| stays.next() == Some(&true));
+            b.func.retain_args(jump, |_, position| stays[position]);
         }
         b.func[label].phis = phis
             .into_iter()
@@ -69,10 +68,10 @@ impl Simplifier {
         label: Label,
         position: usize,
     ) -> impl Iterator<Item = Value> {
-        let entry = b.func[b.func[label].phis[position]].args.first();
+        let entry = b.func.args(b.func[label].phis[position]).first();
         let edges = self.jumps[label]
             .iter()
-            .map(move |&jump| &b.func[jump].args[position]);
+            .map(move |&jump| &b.func.args(jump)[position]);
         entry
             .into_iter()
             .chain(edges)

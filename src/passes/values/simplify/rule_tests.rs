@@ -29,21 +29,16 @@ fn types(globals: &mut Globals) -> Vec<Type> {
     ];
     let mut types = Vec::new();
     for (op, words) in scalars {
-        let scalar = globals.intern(Inst::new(
-            op,
-            Type::NONE,
-            &words
-                .iter()
-                .map(|&word| Value::literal(word))
-                .collect::<Args>(),
-        ));
+        let words = Args::from_iter(words.iter().map(|&word| Value::literal(word)));
+        let scalar = globals.intern(op, Type::NONE, &words).as_type();
         types.extend([scalar, globals.vector_type(scalar, 2)]);
     }
-    types.push(globals.intern(Inst::new(
-        Op::TypeMatrix,
-        Type::NONE,
-        &[types[types.len() - 1], Value::literal(2)],
-    )));
+    let column = [types[types.len() - 1].into(), Value::literal(2)];
+    types.push(
+        globals
+            .intern(Op::TypeMatrix, Type::NONE, &column)
+            .as_type(),
+    );
     types
 }
 
@@ -101,7 +96,7 @@ struct Instance<'a> {
 impl Instance<'_> {
     /// Some inputs go through operations with constants first, which bound them.
     fn input(&mut self, b: &mut Builder, ty: Type) -> Value {
-        let mut value = b.create(Inst::new(Op::FunctionParameter, ty, &[]));
+        let mut value = b.create(Inst::new(Op::FunctionParameter, ty, []));
         self.inputs.push(value);
         let ops: &[Op] = match b.globals.info(ty) {
             info if info.is_int() => &[
@@ -129,7 +124,7 @@ impl Instance<'_> {
             value = b.create(Inst::new(
                 ops[self.rng.usize(..ops.len())],
                 ty,
-                &[value, constant],
+                [value, constant],
             ));
         }
         value
@@ -173,7 +168,7 @@ impl Instance<'_> {
                     ])?;
                     args.push(self.build(b, term, ty)?);
                 }
-                let inst = Inst::new(op, ty, &args);
+                let inst = b.func.make(op, ty, &args);
                 let zeros: Vec<_> = args
                     .iter()
                     .map(|&arg| random_lanes(b.globals, b.ty(arg), self.rng))
@@ -202,8 +197,8 @@ fn interpret(code: Code, value: Value, inputs: &[(Value, Lanes)]) -> Option<Lane
         _ => evaluate(
             code,
             inst,
-            &inst
-                .args
+            &code
+                .args(value)
                 .iter()
                 .map(|&arg| interpret(code, arg, inputs))
                 .collect::<Option<Vec<_>>>()?,

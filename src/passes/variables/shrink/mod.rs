@@ -54,7 +54,7 @@ fn apply(module: &mut Module, mut plan: FxHashMap<Key, Shrunk>) -> bool {
             .get_mut(&(Value::NONE, variable))
             .filter(|shrunk| !shrunk.is_empty())
         {
-            let original = module.globals[variable].clone();
+            let original = module.globals[variable];
             let inst = shrunk.declaration(&mut module.globals, original);
             shrunk.variable = module.globals.declare(inst);
             module.add_beside(variable, shrunk.variable);
@@ -71,7 +71,7 @@ fn rewrite(b: &mut Builder, plan: &mut FxHashMap<Key, Shrunk>) -> bool {
         match plan.get_mut(&key(b.code(), variable)) {
             Some(shrunk) if shrunk.is_empty() => {}
             Some(shrunk) => {
-                let inst = shrunk.declaration(b.globals, b.func[variable].clone());
+                let inst = shrunk.declaration(b.globals, b.func[variable]);
                 shrunk.variable = b.func.add(inst);
                 b.func.variables.push(shrunk.variable);
             }

@@ -86,14 +86,14 @@ impl Survey {
             .globals
             .levels(ty)
             .all(|level| code.globals.info(level).len > 0);
-        let initializer = code.inst(variable).args.get(1);
+        let initializer = code.inst(variable).args[1].some();
         if (depth > 0 || leaf.len > 1)
             && leaf.has_lanes()
             && leaf.is_plain_data()
             && leaf.len <= 4
             && is_sized
             && has_free_layout(code, variable)
-            && initializer.is_none_or(|&value| is_plain_constant(code.globals, value))
+            && initializer.is_none_or(|value| is_plain_constant(code.globals, value))
         {
             let written = if initializer.is_some() { u32::MAX } else { 0 };
             let (reach, merged_into) = (smallvec::smallvec![[0, written]; depth], self.needs.len());
@@ -143,8 +143,8 @@ impl Survey {
             has_array_loads |= target.is_some() && is_array_load(value);
             let mut is_copy = false;
             // An array that is loaded whole may only be stored whole, to a variable of its type.
-            for &load in inst
-                .args
+            for &load in code
+                .args_of(inst)
                 .iter()
                 .filter(|&&arg| is_array_load(arg) && !inst.op.is_debug())
             {
@@ -217,13 +217,12 @@ impl Survey {
 
 impl Needs {
     fn note(&mut self, code: Code, access: &Inst, mut lanes: u32, is_copy: bool) {
-        let path = Path::of(code, access.args[0]);
+        let path = Path::of(code, access.pointer());
         let sides = [access.op != Op::Store, access.op != Op::Load];
         let is_whole = path.indices.len() < self.reach.len();
-        self.is_pinned |= !access.memory_operands().is_empty()
-            && access.op.effect() != Effect::Atomic
-            && is_whole
-            || is_whole && !is_copy && !is_plain_constant(code.globals, access.args[1]);
+        self.is_pinned |=
+            access.has_memory_operands() && access.op.effect() != Effect::Atomic && is_whole
+                || is_whole && !is_copy && !is_plain_constant(code.globals, access.args[1]);
         for (depth, reach) in self.reach.iter_mut().enumerate() {
             match path
                 .indices
@@ -256,8 +255,8 @@ impl Needs {
 
 fn is_plain_constant(globals: &Globals, value: Value) -> bool {
     globals.is_constant(value)
-        && globals[value]
-            .args
+        && globals
+            .args(value)
             .iter()
             .all(|&part| is_plain_constant(globals, part))
 }

@@ -1,7 +1,7 @@
 //! The smaller shape of a variable, and the accesses to it.
 
 use crate::analysis::{Path, all_lanes, lanes_in, mask_of};
-use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Type, Value, ValueMap};
+use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Operands, Store, Type, Value, ValueMap};
 use smallvec::SmallVec;
 
 pub struct Shrunk {
@@ -37,7 +37,7 @@ impl Shrunk {
                 globals.null(ty)
             };
         }
-        let parts = globals[old].args.clone();
+        let parts = globals.copy_args(old);
         let parts: Args = match self.lengths.get(depth) {
             Some(&length) => parts[..length as usize]
                 .iter()
@@ -58,8 +58,10 @@ impl Shrunk {
         let pointer = *globals.info(inst.ty);
         let pointee = self.ty(globals, pointer.element, 0);
         inst.ty = globals.pointer_type(pointer.class, pointee);
-        if let Some(initializer) = inst.args.get_mut(1) {
-            *initializer = self.constant(globals, *initializer, 0);
+        if let [class, initializer, _] = inst.args.head()
+            && initializer.is_some()
+        {
+            inst.args = Operands::new([class, self.constant(globals, initializer, 0)]);
         }
         inst
     }
@@ -85,7 +87,7 @@ impl Shrunk {
     }
 
     pub fn redirect(&self, b: &mut Builder, access: Value, copies: &mut ValueMap<Value>) {
-        let mut inst = b.func[access].clone();
+        let inst = b.func[access];
         let path = Path::of(b.code(), inst.args[0]);
         let (depth, old_type) = (path.indices.len(), b.code().pointee(inst.args[0]));
         let old = *b.globals.info(old_type);
@@ -96,7 +98,7 @@ impl Shrunk {
             }
             return;
         };
-        inst.args[0] = pointer;
+        let mut inst = b.func.with_arg(inst, 0, pointer);
         if inst.op != Op::Store {
             inst.ty = if inst.op == Op::Load {
                 b.code().pointee(pointer)
@@ -114,27 +116,33 @@ impl Shrunk {
             }
             return b.replace(access, result);
         }
-        let data = inst.args[1];
+        let Store {
+            value: mut data,
+            mut mask,
+            ..
+        } = inst.as_store();
         if old.kind == Kind::Vector {
-            let mask = mask_of(
-                lanes_in(inst.args[2].number() & self.lanes).filter_map(|lane| self.position(lane)),
+            let lanes = mask_of(
+                lanes_in(mask.number() & self.lanes).filter_map(|lane| self.position(lane)),
             );
-            if mask == 0 {
+            if lanes == 0 {
                 return;
             }
-            inst.args[1] = b.swizzle(data, &lanes_in(self.lanes).collect::<SmallVec<[u32; 4]>>());
-            inst.args[2] = if mask == all_lanes(self.lanes.count_ones()) {
+            data = b.swizzle(data, &lanes_in(self.lanes).collect::<SmallVec<[u32; 4]>>());
+            mask = if lanes == all_lanes(self.lanes.count_ones()) {
                 Inst::WHOLE
             } else {
-                Value::literal(mask)
+                Value::literal(lanes)
             };
         } else if old.is_aggregate() {
-            inst.args[1] = match b.globals.is_constant(data) {
+            data = match b.globals.is_constant(data) {
                 true => self.constant(b.globals, data, depth),
                 false if data.is_local() => copies[data],
                 false => return,
             };
         }
-        b.insert(inst);
+        let store = b.insert(inst);
+        b.func
+            .edit_args(store, |args| args[1..3].copy_from_slice(&[data, mask]));
     }
 }

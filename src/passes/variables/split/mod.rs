@@ -14,7 +14,9 @@ mod shape;
 use crate::analysis::{
     Path, are_indexed_arrays, has_free_layout, module_variable_uses, root_of, variable_uses,
 };
-use crate::ir::{Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Type, Value};
+use crate::ir::{
+    Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Operands, Type, Value,
+};
 use crate::passes::Options;
 use crate::spv::ExtSet;
 use rustc_hash::FxHashMap;
@@ -122,7 +124,7 @@ impl<'a> Splitter<'a> {
         b.rewrite_each(takes_pointer, |b, value| {
             let inst = &b.func[value];
             let pointer = match inst.op.is_debug() {
-                true => inst.args[Inst::DEBUG_OPERAND],
+                true => b.code().subject(inst),
                 false => inst.args[0],
             };
             let variable = root_of(b.code(), pointer);
@@ -170,7 +172,7 @@ impl<'a> Splitter<'a> {
             let index = b.globals.index(index).filter(|_| outer.cut() == Cut::Apart);
             position = outer.part(b.globals, index.unwrap_or(0));
         }
-        let inst = b.func[access].clone();
+        let inst = b.func[access];
         let result = match position {
             Some(position) => self.access(b, inst, &position, indices),
             None if inst.ty.is_some() => b.globals.undef(inst.ty),
@@ -185,7 +187,7 @@ impl<'a> Splitter<'a> {
     fn access(
         &mut self,
         b: &mut Builder,
-        mut inst: Inst,
+        inst: Inst,
         position: &Position<'a>,
         indices: &[Value],
     ) -> Value {
@@ -201,7 +203,7 @@ impl<'a> Splitter<'a> {
                     .deref(pointer, index)
                     .expect("the piece has the type of the part");
             }
-            inst.args[0] = pointer;
+            let inst = b.func.with_arg(inst, 0, pointer);
             return b.insert(inst);
         }
         let mut parts = Args::new();
@@ -209,11 +211,16 @@ impl<'a> Splitter<'a> {
             let part = position
                 .part(b.globals, index)
                 .expect("the index is in range");
-            let mut inst = inst.clone();
-            match inst.op {
-                Op::Store => inst.args[1] = b.extract(inst.args[1], index),
-                _ => inst.ty = part.ty,
-            }
+            let inst = match inst.op {
+                Op::Store => {
+                    let data = b.extract(inst.as_store().value, index);
+                    b.func.with_arg(inst, 1, data)
+                }
+                _ => Inst {
+                    ty: part.ty,
+                    ..inst
+                },
+            };
             parts.push(self.access(b, inst, &part, &[]));
         }
         if inst.op == Op::Store {
@@ -234,21 +241,19 @@ impl<'a> Splitter<'a> {
             .rfold(position.ty, |ty, &(length, _)| {
                 b.globals.array_type(ty, length)
             });
-        let mut inst = b.inst(variable).clone();
+        let mut inst = *b.inst(variable);
         inst.ty = b.globals.pointer_type(b.info(variable).class, ty);
         inst.flags.set(
             Flags::RELAXED,
             position.is_relaxed && b.globals.info(position.ty).kind != Kind::Struct,
         );
         decorate_pointers(b.globals, &mut inst);
-        if let Some(initializer) = inst.args.get_mut(1) {
-            *initializer = project(
-                b.globals,
-                *initializer,
-                self.shapes.get(&variable),
-                &position.key,
-                ty,
-            );
+        if let [class, initializer, _] = inst.args.head()
+            && initializer.is_some()
+        {
+            let shape = self.shapes.get(&variable);
+            let part = project(b.globals, initializer, shape, &position.key, ty);
+            inst.args = Operands::new([class, part]);
         }
         let piece = if variable.is_local() {
             b.func.add(inst)
@@ -266,20 +271,20 @@ impl<'a> Splitter<'a> {
 
     /// Tells the debugger which part of the source's variable a piece is.
     fn describe(&self, b: &mut Builder, position: &Position, piece: Value) {
-        let Some(mut record) = self
+        let Some(record) = self
             .declarations
             .get(&position.variable)
-            .map(|&record| b.func[record].clone())
+            .map(|&record| b.func[record])
         else {
             return;
         };
         if position.arrays.is_empty()
             && b.globals.ext_set(record.args[0]) == Some(ExtSet::ShaderDebugInfo)
         {
-            record.args[Inst::DEBUG_OPERAND] = piece;
-            record
-                .args
-                .extend(position.key.iter().map(|&index| b.globals.uint(index)));
+            let mut record = b.func.with_arg(record, Inst::DEBUG_OPERAND, piece);
+            for &index in &position.key {
+                b.func.push_operand(&mut record, b.globals.uint(index));
+            }
             b.insert(record);
         }
     }
@@ -307,7 +312,7 @@ fn project(
     ty: Type,
 ) -> Value {
     let kind = globals.info(globals[constant].ty).kind;
-    let (op, parts) = (globals[constant].op, globals[constant].args.clone());
+    let (op, parts) = (globals[constant].op, globals.copy_args(constant));
     match (shape.map_or(Cut::None, |shape| shape.cut), op) {
         (Cut::None, _) => constant,
         (_, Op::ConstantNull) => globals.null(ty),
@@ -326,11 +331,11 @@ fn project(
                 .map(|&part| project(globals, part, shape, key, element))
                 .collect();
             let is_plain = parts.iter().all(|&part| globals.is_constant(part));
-            globals.intern(Inst::new(
+            globals.intern(
                 if is_plain { Op::ConstantComposite } else { op },
                 ty,
                 &parts,
-            ))
+            )
         }
     }
 }

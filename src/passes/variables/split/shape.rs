@@ -46,7 +46,8 @@ impl Shapes {
             .entry(variable)
             .or_insert_with(|| has_free_layout(code, variable).then(Shape::default));
         // An alignment holds for the whole, and not for each piece.
-        if role.is_complex(ComplexUseOptions::RESHAPING) || role != Use::Atomic && user.is_aligned()
+        if role.is_complex(ComplexUseOptions::RESHAPING)
+            || role != Use::Atomic && code.is_aligned(user)
         {
             *entry = None;
         }
