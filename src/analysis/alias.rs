@@ -125,6 +125,14 @@ impl Path {
         }
     }
 
+    /// Whether it is known to hold all of the other.
+    pub fn covers(&self, other: &Path, code: Code) -> bool {
+        matches!(
+            self.overlap(other, code),
+            Overlap::Equal | Overlap::Contains
+        )
+    }
+
     pub fn is_descriptor_array(&self, code: Code) -> bool {
         (self.class.is_buffer() || self.class == Class::UNIFORM_CONSTANT)
             && self.class != Class::PHYSICAL_BUFFER

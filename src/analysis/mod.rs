@@ -7,11 +7,12 @@ mod components_read;
 mod evaluate;
 mod fingerprint;
 mod float;
+mod footprint;
 mod jumps;
 mod lanes;
 mod liveness;
 mod mobility;
-mod publication;
+
 mod size;
 mod speculation;
 mod trip_count;
@@ -25,6 +26,7 @@ pub use components_read::components_read;
 pub use evaluate::{Lanes, constant_lanes, evaluate, sign_extend};
 pub use fingerprint::Fingerprint;
 pub use float::{float_from_bits, float_to_bits};
+pub use footprint::{Footprint, Memories};
 pub use jumps::{
     ConditionalJump, contains_jump_out, contains_jump_to, count_jumps, rejoining_jumps,
 };
@@ -35,12 +37,10 @@ pub use mobility::{
     may_replace_parameter, may_reroute_jumps, may_speculate, takes_uniform_indices,
     tolerates_any_operands,
 };
-pub use publication::{Memories, published_by};
 pub use size::{extent, own_extent};
 pub use speculation::speculation_cost;
 pub use trip_count::{CountedExit, counted_exits};
 pub use variable_uses::{
-    ComplexUseOptions, Use, are_indexed_arrays, has_free_layout, module_variable_uses,
-    variable_uses,
+    ComplexUseOptions, Use, has_free_layout, module_variable_uses, variable_uses,
 };
 pub use verify_pins::verify_pins;

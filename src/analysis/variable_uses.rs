@@ -1,10 +1,10 @@
 //! How variables are used, through every deref.
 
-use super::root_of;
+
 use crate::ir::{
-    Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Kind, Module, Op, Traits, Value,
+    Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Module, Op, Traits, Value,
 };
-use rustc_hash::FxHashSet;
+
 use spirv::{Capability, Decoration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,35 +75,6 @@ pub fn variable_uses(code: Code, mut visit: impl FnMut(Value, &Inst, Use)) {
         };
         visit(operand.variable, user, role);
     }
-}
-
-/// Whether some local variables are all arrays of scalars or vectors that have, in each dimension,
-/// an index that is not constant. Such are left as a rule, and can neither split nor become values.
-pub fn are_indexed_arrays(code: Code, variables: impl Iterator<Item = Value> + Clone) -> bool {
-    let globals = code.globals;
-    let levels = |variable| {
-        globals
-            .levels(code.pointee(variable))
-            .map(|ty| globals.info(ty))
-    };
-    let is_array = |variable| {
-        levels(variable).all(|level| level.kind == Kind::Array || level.has_lanes())
-            && globals.info(code.pointee(variable)).kind == Kind::Array
-    };
-    if !variables.clone().all(is_array) {
-        return false;
-    }
-    let mut indexed = FxHashSet::default();
-    for deref in code.func.all(Op::AccessChain) {
-        let [base, index] = [0, 1].map(|operand| code.func.args(deref)[operand]);
-        if base.is_local() && globals.index(index).is_none() {
-            indexed.insert((root_of(code, base), code.pointee(base)));
-        }
-    }
-    variables.into_iter().all(|variable| {
-        let mut levels = globals.levels(code.pointee(variable));
-        levels.all(|ty| globals.info(ty).has_lanes() || indexed.contains(&(variable, ty)))
-    })
 }
 
 /// Likewise over all functions, for the global variables that `is_wanted`. An initializer counts

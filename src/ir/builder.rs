@@ -133,6 +133,16 @@ impl<'a> Builder<'a> {
         &self.placed[self.start..]
     }
 
+    /// Takes the last instruction out of the arm under construction.
+    pub fn unplace(&mut self) {
+        self.placed.pop();
+    }
+
+    /// Takes out its instructions from this position on.
+    pub fn unplace_from(&mut self, position: usize) -> Vec<Value> {
+        self.placed.split_off(self.start + position)
+    }
+
     /// Appends an existing instruction to the arm under construction.
     #[inline]
     pub fn place(&mut self, value: Value) {
@@ -165,14 +175,23 @@ impl<'a> Builder<'a> {
         self.insert(inst)
     }
 
-    /// Replaces a value at the point where it is defined. Uses move, decorations do not; but a
-    /// resource must still be reached through a `NonUniform` operand, so that keeps a copy.
-    pub fn replace(&mut self, old: Value, mut new: Value) {
-        let lost = self.func[old].flags - self.inst(new).flags;
-        if lost.contains(Flags::NON_UNIFORM) && new.is_local() {
-            new = self.emit(Op::CopyObject, self.ty(old), &[new]);
-            self.func[new].flags = Flags::NON_UNIFORM;
+    /// What can take the place of an instruction whose result is `new`. Decorations do not move;
+    /// but a resource must still be reached through a `NonUniform` operand, so that keeps a copy.
+    #[inline]
+    pub fn stand_in(&mut self, old: &Inst, new: Value) -> Value {
+        let lacks_flag = |new: &Inst| !new.flags.contains(Flags::NON_UNIFORM);
+        if !old.flags.contains(Flags::NON_UNIFORM) || !self.func.get(new).is_some_and(lacks_flag) {
+            return new;
         }
+        self.insert(Inst {
+            flags: Flags::NON_UNIFORM,
+            ..Inst::new(Op::CopyObject, self.ty(new), [new])
+        })
+    }
+
+    /// Replaces a value at the point where it is defined.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.stand_in(&{ self.func[old] }, new);
         self.func.replace(old, new);
     }
 
@@ -234,7 +253,7 @@ impl<'a> Builder<'a> {
 
     /// Splices one arm of a construct in place of the construct, whose end only that arm's own
     /// terminator may jump to.
-    pub fn dissolve(&mut self, exit: Label, arm: Label, mut visit: impl FnMut(&mut Self, Value)) {
+    pub fn dissolve(&mut self, exit: Label, arm: Label) {
         let insts = std::mem::take(&mut self.func[arm].insts);
         self.splice(&insts, |b, value| match b.func[value] {
             Inst {
@@ -242,7 +261,7 @@ impl<'a> Builder<'a> {
                 label,
                 ..
             } if label == exit => b.fall_through(value),
-            _ => visit(b, value),
+            _ => b.place(value),
         });
     }
 
@@ -324,12 +343,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The lanes of `new` that are in `mask`, and the others of `old`.
-    pub fn blend(&mut self, old: Value, new: Value, mask: u32) -> Value {
+    /// Those of a shuffle that takes the lanes in `mask` from `new`, and the others from `old`.
+    pub fn blend_operands(&self, old: Value, new: Value, mask: u32) -> Args {
         let len = self.info(old).len;
         let picks = (0..len).map(|lane| Value::literal(lane + len * (mask >> lane & 1)));
-        let args: Args = [old, new].into_iter().chain(picks).collect();
-        self.emit(Op::VectorShuffle, self.ty(old), &args)
+        [old, new].into_iter().chain(picks).collect()
+    }
+
+    pub fn blend(&mut self, old: Value, new: Value, mask: u32) -> Value {
+        self.emit(
+            Op::VectorShuffle,
+            self.ty(old),
+            &self.blend_operands(old, new, mask),
+        )
     }
 
     /// Part `index` of a composite, which must have it.

@@ -1,7 +1,7 @@
 //! What many passes start by looking for. Each part is found when it is first asked for, and then
 //! serves all passes until one changes the function. A pass must ask before it changes anything.
 
-use super::{Code, Function, Label, Op, Value, ValueMap};
+use super::{Code, Function, Label, Op, Status, Value, ValueMap};
 use std::sync::OnceLock;
 
 /// Opcodes share this many lists.
@@ -9,14 +9,14 @@ const LISTS: usize = 128;
 
 #[derive(Clone, Default)]
 pub(super) struct Census {
-    lists: OnceLock<Box<Lists>>,
+    pub touched: OnceLock<Box<Lists>>,
     uses: OnceLock<ValueMap<u32>>,
     possible_calls: OnceLock<Vec<Value>>,
     variable_operands: OnceLock<Vec<VariableOperand>>,
 }
 
 #[derive(Clone)]
-struct Lists {
+pub(super) struct Lists {
     last: [Value; LISTS],
     earlier: ValueMap<Value>,
 }
@@ -30,9 +30,10 @@ pub struct VariableOperand {
 }
 
 impl Function {
-    /// The instructions with an opcode, in the reverse order of `walk`.
-    pub fn all(&self, op: Op) -> impl Iterator<Item = Value> {
-        let lists = self.census.lists.get_or_init(|| Lists::of(self));
+    /// The instructions with an opcode that are new or near a change, in the reverse order of
+    /// `walk`. A construct is among them if something in it is. These are a pass's candidates.
+    pub fn touched(&self, op: Op) -> impl Iterator<Item = Value> {
+        let lists = self.census.touched.get_or_init(|| Lists::of(self));
         let list = lists.list(usize::from(op.0) % LISTS);
         list.filter(move |&value| self[value].op == op)
     }
@@ -60,26 +61,13 @@ impl<'a> Code<'a> {
     /// Whether no change has gone unreported.
     pub fn has_current_census(self) -> bool {
         let (func, census) = (self.func, &self.func.census);
-        // These come and go without counting as a change.
-        let counts =
-            |&value: &Value| !func[value].op.is_debug() && func[value].op != Op::Unreachable;
-        let lists_hold = |lists: &Lists| {
-            let fresh = Lists::of(func);
-            (0..LISTS).all(|index| {
-                lists
-                    .list(index)
-                    .filter(counts)
-                    .eq(fresh.list(index).filter(counts))
-            })
-        };
         let uses_hold = |uses: &ValueMap<u32>| {
             let fresh = count_uses(func);
             (0..func.value_count())
                 .map(Value::local)
                 .all(|value| uses[value] == fresh[value])
         };
-        census.lists.get().is_none_or(|lists| lists_hold(lists))
-            && census.uses.get().is_none_or(uses_hold)
+        census.uses.get().is_none_or(uses_hold)
             && (census.possible_calls.get()).is_none_or(|calls| *calls == find_possible_calls(func))
             && (census.variable_operands.get())
                 .is_none_or(|operands| *operands == find_variable_operands(self))
@@ -92,11 +80,18 @@ impl Lists {
             last: [Value::NONE; LISTS],
             earlier: ValueMap::with_len(func.value_count()),
         });
-        func.walk(Label::BODY, &mut |value, inst| {
-            lists.earlier[value] =
-                std::mem::replace(&mut lists.last[usize::from(inst.op.0) % LISTS], value);
-        });
+        lists.add(func, Label::BODY);
         lists
+    }
+
+    fn add(&mut self, func: &Function, arm: Label) {
+        for &value in &func[arm].insts {
+            if func.status_of(value) != Status::Settled {
+                let last = &mut self.last[usize::from(func[value].op.0) % LISTS];
+                self.earlier[value] = std::mem::replace(last, value);
+                func.arms(value).iter().for_each(|&arm| self.add(func, arm));
+            }
+        }
     }
 
     fn list(&self, index: usize) -> impl Iterator<Item = Value> {

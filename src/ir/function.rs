@@ -15,6 +15,18 @@ pub struct Place {
     pub insts: Vec<Value>,
 }
 
+/// How much work an instruction, or a whole function, may still hold for the passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The passes have seen it as it is.
+    Settled,
+    /// The emitter has seen it, but the other passes have not.
+    Reduced,
+    /// It is new or has changed. Any write to an instruction makes it so.
+    #[default]
+    Edited,
+}
+
 #[derive(Clone, Default)]
 pub struct Function {
     /// The global that calls refer to. It has the return type, control mask and decorations.
@@ -25,10 +37,10 @@ pub struct Function {
     pub debug_definition: Option<Inst>,
     /// The body is no tree but SPIR-V's own list of labels and branches, which no pass touches.
     pub unstructured: bool,
-    /// Whether the function passes have found nothing to do since the last change.
-    pub is_settled: bool,
+    pub status: Status,
     pub(super) census: Census,
     insts: Vec<Inst>,
+    statuses: Vec<Status>,
     pool: Pool<false>,
     places: Vec<Place>,
     pub(super) has_replacements: bool,
@@ -41,6 +53,7 @@ impl Function {
         Self {
             handle,
             insts: Vec::with_capacity(capacity),
+            statuses: Vec::with_capacity(capacity),
             places,
             ..Self::default()
         }
@@ -53,12 +66,51 @@ impl Function {
 
     /// Must follow any change to the code. `Builder::edit` calls it for a pass.
     pub fn note_change(&mut self) {
-        (self.census, self.is_settled) = (Census::default(), false);
+        (self.census, self.status) = (Census::default(), Status::Edited);
     }
 
-    pub fn has_constructs(&self) -> bool {
-        let mut insts = self[Label::BODY].insts.iter();
-        self.places.len() > 1 && insts.any(|&value| self[value].op.is_construct())
+    /// For a change outside the function that may matter anywhere in it.
+    pub fn touch_all(&mut self) {
+        self.statuses.fill(Status::Edited);
+        self.note_change();
+    }
+
+    /// Ends the emitter's work, which may have left some for another walk.
+    pub fn note_emitted(&mut self, leaves_work: bool) {
+        self.statuses
+            .iter_mut()
+            .for_each(|status| *status = Status::Reduced.min(*status));
+        self.status = if leaves_work {
+            Status::Edited
+        } else {
+            Status::Reduced
+        };
+        self.apply_replacements();
+    }
+
+    /// Notes that the passes have seen all that they did not edit.
+    pub fn note_settled(&mut self) {
+        let settle = |status: Status| {
+            if status == Status::Edited {
+                status
+            } else {
+                Status::Settled
+            }
+        };
+        self.statuses
+            .iter_mut()
+            .for_each(|status| *status = settle(*status));
+        (self.status, self.census.touched) = (settle(self.status), Default::default());
+    }
+
+    #[inline]
+    pub fn status_of(&self, value: Value) -> Status {
+        self.statuses[value.local_index()]
+    }
+
+    #[inline]
+    pub fn set_status(&mut self, value: Value, status: Status) {
+        self.statuses[value.local_index()] = status;
     }
 
     /// The size of the arena, deleted instructions included.
@@ -87,7 +139,31 @@ impl Function {
     #[inline]
     pub fn add(&mut self, inst: Inst) -> Value {
         self.insts.push(inst);
+        self.statuses.push(Status::Edited);
         Value::local(self.insts.len() - 1)
+    }
+
+    /// Frees the place of an instruction that nothing knows of, if it is the newest.
+    #[inline]
+    pub fn discard(&mut self, value: Value) {
+        if value.index() + 1 == self.insts.len() {
+            self.insts.pop();
+            self.statuses.pop();
+        }
+    }
+
+    /// An instruction like one of another function, with each operand translated.
+    #[inline(always)]
+    pub fn import(
+        &mut self,
+        source: &Function,
+        inst: &Inst,
+        translate: impl FnMut(Value) -> Value,
+    ) -> Inst {
+        Inst {
+            args: self.pool.import(&source.pool, &inst.args, translate),
+            ..*inst
+        }
     }
 
     /// An instruction like `model`, with a list of its own in which one operand is another.
@@ -130,6 +206,7 @@ impl Function {
 
     #[inline]
     pub fn edit_args(&mut self, value: Value, change: impl FnOnce(&mut [Value])) {
+        self.set_status(value, Status::Edited);
         (self.pool).edit(&mut self.insts[value.local_index()].args, change);
     }
 
@@ -142,6 +219,7 @@ impl Function {
     }
 
     pub fn push_arg(&mut self, value: Value, arg: Value) {
+        self.set_status(value, Status::Edited);
         (self.pool).push(&mut self.insts[value.local_index()].args, arg);
     }
 
@@ -162,12 +240,6 @@ impl Function {
             .filter_map(|(position, &arg)| stays(self, position).then_some(arg))
             .collect();
         self.set_args(value, &kept);
-    }
-
-    /// Makes room for this many more instructions.
-    pub fn reserve(&mut self, count: usize) {
-        self.insts.reserve(count);
-        self.places.reserve(count / 4);
     }
 
     pub fn add_label(&mut self) -> Label {
@@ -226,6 +298,17 @@ impl Function {
         self.executable(arm).nth(1).is_none()
     }
 
+    /// The instructions with an opcode, in order.
+    pub fn all(&self, op: Op) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.walk(Label::BODY, &mut |value, inst| {
+            if inst.op == op {
+                found.push(value)
+            }
+        });
+        found
+    }
+
     /// Visits the arm's instructions in order, each construct before what it contains.
     #[inline]
     pub fn walk(&self, arm: Label, visit: &mut impl FnMut(Value, &Inst)) {
@@ -281,6 +364,7 @@ impl Index<Value> for Function {
 impl IndexMut<Value> for Function {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut Inst {
+        self.set_status(value, Status::Edited);
         &mut self.insts[value.local_index()]
     }
 }

@@ -12,7 +12,7 @@ use spirv::MemoryAccess;
 /// | `AccessChain` | base, exactly one index |
 /// | `Store` | pointer, value, write mask, memory operands |
 /// | `Phi` | none at the end of a construct; the value on entry at the start of an arm |
-/// | `Switch` | selector, control, the default's arm, then pairs of a constant and its arm |
+/// | `Switch` | selector, control, the default's arm, then pairs of a constant and its arm, by rising bits |
 /// | `Constant` | none: `Globals::bits` has the value, for booleans too |
 /// | GLSL.std.450 | its own, without the set and the number |
 #[derive(Clone, Copy, Debug, Default)]
@@ -184,6 +184,10 @@ impl Store {
     pub fn is_whole(self) -> bool {
         self.mask == Inst::WHOLE
     }
+
+    pub fn is_empty(self) -> bool {
+        self.mask == Value::literal(0)
+    }
 }
 
 impl<'a> Code<'a> {
@@ -204,6 +208,16 @@ impl<'a> Code<'a> {
         pairs
             .iter()
             .map(|&[constant, arm]| (constant, arm.number() as usize))
+    }
+
+    /// The index of the arm that a switch takes for a selector with these bits.
+    pub fn arm_for(self, switch: &'a Inst, bits: u64) -> usize {
+        let (pairs, _) = self.args_of(switch)[3..].as_chunks();
+        let found =
+            pairs.binary_search_by_key(&Some(bits), |&[constant, _]| self.globals.bits(constant));
+        found.map_or(switch.default_arm(), |case| {
+            pairs[case][1].number() as usize
+        })
     }
 
     /// The variable or value that a debug record is about.

@@ -49,9 +49,7 @@ impl Globals {
         })
     }
 
-    pub fn has_locations(&self) -> bool {
-        !self.locations.all.is_empty()
-    }
+    
 
     pub fn location(&self, loc: Loc) -> Location {
         let index = (loc.0 as usize).wrapping_sub(1);

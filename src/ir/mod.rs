@@ -31,7 +31,7 @@ pub use clone::Cloner;
 pub use code::Code;
 pub use decorations::{Annotation, Decorations};
 pub use effects::Effect;
-pub use function::{Function, Place};
+pub use function::{Function, Place, Status};
 pub use globals::{Data, Globals, Name};
 pub use inst::{Flags, Inst, Store};
 pub use location::{Loc, Location};

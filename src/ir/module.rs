@@ -97,6 +97,11 @@ impl Module {
         self.builder(function).edit(change)
     }
 
+    /// For a change to the globals or the target that may matter to any instruction.
+    pub fn touch_all(&mut self) {
+        self.functions.iter_mut().for_each(Function::touch_all);
+    }
+
     /// The indices of the functions that passes may work on.
     pub fn trees(&self) -> Vec<usize> {
         (0..self.functions.len())

@@ -94,6 +94,30 @@ impl<const IS_GLOBAL: bool> Pool<IS_GLOBAL> {
         }
     }
 
+    /// A list like one of another pool. `translate` must leave `Value::NONE` as it is.
+    #[inline(always)]
+    pub fn import(
+        &mut self,
+        source: &Self,
+        list: &Operands,
+        mut translate: impl FnMut(Value) -> Value,
+    ) -> Operands {
+        if !list.is_long() {
+            let [a, b, c] = list.slots;
+            return Operands {
+                slots: [translate(a), translate(b), translate(c)],
+                ..*list
+            };
+        }
+        let mut copy = self.add(source.get(list));
+        self.edit(&mut copy, |values| {
+            values
+                .iter_mut()
+                .for_each(|value| *value = translate(*value))
+        });
+        copy
+    }
+
     fn add_long(&mut self, values: &[Value], capacity: usize) -> Operands {
         // No list may start where its extent would read as a length.
         self.0.resize(self.0.len().max(SLOTS), Value::NONE);

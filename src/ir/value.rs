@@ -41,6 +41,11 @@ impl Value {
         self.0 < GLOBAL
     }
 
+    /// Whether it is local, and was among the first `count` values of its function.
+    pub fn is_older_than(self, count: usize) -> bool {
+        self.local_index() < count
+    }
+
     pub fn is_global(self) -> bool {
         self.0 >> 30 == 1
     }

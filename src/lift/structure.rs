@@ -225,6 +225,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
                 .fold(0, |bits, &word| bits << 32 | u64::from(word));
             args.extend([self.body.b.globals.scalar(ty, bits), arm_of[to]]);
         }
+        let (pairs, _) = args[3..].as_chunks_mut::<2>();
+        pairs.sort_by_key(|pair| self.body.b.globals.bits(pair[0]));
         let edges: Vec<Edge> = cases
             .iter()
             .filter_map(|&(to, _)| self.edge(from, to).transpose())

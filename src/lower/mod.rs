@@ -1,9 +1,9 @@
 //! IR to SPIR-V. SPIR-V's encoding rules live here, so that passes need not know them.
 
 mod chains;
-mod continues;
+
 mod control;
-mod far_jumps;
+
 mod function;
 mod lines;
 mod sections;
@@ -15,13 +15,6 @@ use crate::spv::Section;
 use writer::Writer;
 
 pub fn lower(mut module: Module) -> Result<Vec<u32>> {
-    for index in module.trees() {
-        module.edit(index, |b| {
-            continues::choose_continue_targets(b);
-            far_jumps::legalize_far_jumps(b);
-            true
-        });
-    }
     let mut writer = Writer::default();
     let mut code = Section::default();
     for func in &module.functions {

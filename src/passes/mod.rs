@@ -1,6 +1,7 @@
 //! The passes. Each changes a function or the module, and says whether it did anything.
 
 pub mod control_flow;
+pub mod emit;
 pub mod link;
 pub mod lowering;
 pub mod memory;

@@ -1,7 +1,7 @@
 //! Makes the changes that the user has asked for by name, around the optimizing passes.
 
 use super::Pipeline;
-use super::list::*;
+use super::list::Id::{self, *};
 use crate::analysis::call_sites;
 use crate::error::Result;
 use crate::ir::Module;
@@ -27,13 +27,13 @@ impl Pipeline<'_> {
             frozen = spec_values::spec_constants(&module.globals);
         }
         specialize::freeze(module, &frozen)?;
-        self.observe(module, SPECIALIZE, !frozen.is_empty());
+        self.observe(module, Specialize, !frozen.is_empty());
         if changes.legalize_hlsl {
             self.legalize_hlsl(module)?;
         }
         if let Some(bindings) = &changes.counters {
             let lowered = atomic_counters::run(module, bindings)?;
-            self.observe(module, ATOMIC_COUNTERS, lowered.changed);
+            self.observe(module, LowerAtomicCounters, lowered.changed);
             self.outcome.counters = Some(lowered);
         }
         Ok(())
@@ -46,12 +46,12 @@ impl Pipeline<'_> {
             changes.strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES),
         );
         if changes.trim_capabilities {
-            self.run(module, &TRIM_CAPABILITIES);
+            self.run(module, TrimCapabilities);
         }
     }
 
     fn legalize_hlsl(&mut self, module: &mut Module) -> Result {
-        self.run(module, &REMOVE_UNUSED);
+        self.run(module, RemoveUnused);
         let is_called: Vec<_> = call_sites(module)
             .iter()
             .map(|sites| !sites.is_empty())
@@ -61,20 +61,30 @@ impl Pipeline<'_> {
                 .function_index(code.func.handle)
                 .is_some_and(|index| is_called[index])
         })?;
-        self.run(module, &STORAGE_CLASSES);
-        self.run(module, &LOCALIZE);
-        let named = |name: &&str| {
-            Pass::all()
-                .chain([&STORAGE_CLASSES])
-                .find(|pass| pass.name() == *name)
-        };
-        let passes = Vec::from_iter(LEGALIZING_PASSES.iter().filter_map(named));
-        let for_size = std::mem::take(&mut self.options.for_size);
+        self.run(module, LegalizePointers);
+        self.run(module, Localize);
+        // These resolve the variables that hold resources, now that nothing is called any more.
+        let passes = [
+            Scopes,
+            SplitLocals,
+            ToSsa,
+            LegalizePointers,
+            Simplify,
+            CopyPropagation,
+            DeadWrites,
+            DeadCode,
+            ForwardArrays,
+            Unroll,
+            UnrollHinted,
+        ];
+        let (skipped, for_size) = (self.skipped, std::mem::take(&mut self.options.for_size));
+        self.skipped |= !passes.map(Id::bit).iter().sum::<u64>();
         for function in module.trees() {
-            self.repeat(&mut module.builder(function), &passes);
+            self.settle(&mut module.builder(function));
         }
-        self.options.for_size = for_size;
-        self.run(module, &REMOVE_UNUSED);
+        (self.skipped, self.options.for_size) = (skipped, for_size);
+        module.touch_all();
+        self.run(module, RemoveUnused);
         hlsl::check(module)
     }
 }

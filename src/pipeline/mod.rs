@@ -7,7 +7,6 @@ mod link;
 mod list;
 mod recipe;
 mod schedule;
-mod turns;
 
 pub use attempts::best_attempt;
 pub use link::{check_stages, link};
@@ -18,9 +17,10 @@ use crate::analysis::verify_pins;
 use crate::error::Result;
 use crate::ir::{Builder, Code, Module, verify};
 use crate::passes::Options;
+use crate::passes::emit::{self, Reducers};
 use crate::passes::lowering::atomic_counters::Lowered;
 use budget::Budget;
-use list::*;
+use list::{Id, REDUCERS, Run};
 use std::fmt::{Display, Write};
 
 /// What there is to report about a run.
@@ -49,23 +49,17 @@ impl Outcome {
 
 /// Does the first part of `run`, and leaves the module fit to be copied and taken further.
 pub fn prepare(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
-    let pipeline = Pipeline::start(module, recipe)?;
-    for index in module.trees() {
-        module.edit(index, |b| {
-            b.compact();
-            false
-        });
-    }
-    Ok(pipeline.outcome)
+    Ok(Pipeline::start(module, recipe)?.outcome)
 }
 
 fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
     let mut pipeline = Pipeline::start(module, recipe)?;
-    for pass in recipe.last_passes() {
-        pipeline.run(module, pass);
+    if recipe.trims_capabilities() {
+        pipeline.run(module, Id::TrimCapabilities);
     }
     for name in recipe.named_passes() {
-        pipeline.run(module, Pass::named(name)?);
+        module.touch_all();
+        pipeline.run(module, Pass::named(name)?.id);
     }
     pipeline.finish(module);
     pipeline.whatever_the_limit(|this| this.make_late_changes(module));
@@ -81,14 +75,19 @@ struct Pipeline<'a> {
     recipe: &'a Recipe,
     options: Options,
     outcome: Outcome,
+    /// A bit for each pass that does not run.
+    skipped: u64,
     /// Whether the input kept the rules for pinned values, so that the passes can be held to them.
     checks_pins: bool,
 }
 
 impl<'a> Pipeline<'a> {
     fn new(recipe: &'a Recipe) -> Self {
+        let skipped =
+            Pass::all().filter(|pass| recipe.skipped.iter().any(|name| name == pass.name()));
         Self {
             recipe,
+            skipped: skipped.map(|pass| pass.id.bit()).sum(),
             options: recipe.options(),
             outcome: Outcome {
                 budget: recipe.budget.clone(),
@@ -101,7 +100,7 @@ impl<'a> Pipeline<'a> {
     /// Makes the early changes, and runs the level.
     fn start(module: &mut Module, recipe: &'a Recipe) -> Result<Self> {
         let mut pipeline = Self::new(recipe);
-        pipeline.observe(module, LIFT, true);
+        pipeline.observe(module, Id::Lift, true);
         pipeline.whatever_the_limit(|this| this.make_early_changes(module))?;
         let keeps_pins = |index| verify_pins(module.code(index)).is_ok();
         pipeline.checks_pins = cfg!(debug_assertions) && module.trees().into_iter().all(keeps_pins);
@@ -119,13 +118,24 @@ impl<'a> Pipeline<'a> {
         result
     }
 
-    /// Runs a function pass on all functions, or any other pass on the module.
-    fn run(&mut self, module: &mut Module, pass: &Pass) -> bool {
-        self.run_as(module, pass, |this, module| match pass.run {
-            Run::Whole(run) => run(module, &this.options),
-            Run::Function(run) => module.trees().into_iter().fold(false, |changed, index| {
-                module.edit(index, |b| run(b, &this.options)) | changed
-            }),
+    /// Runs any pass by itself, on the whole module.
+    fn run(&mut self, module: &mut Module, pass: Id) -> bool {
+        let reducer = REDUCERS.iter().find(|&&(id, _)| id == pass);
+        self.run_as(module, pass, |module, options| {
+            if let Run::Whole(run) = pass.pass().run {
+                return run(module, options);
+            }
+            module
+                .trees()
+                .into_iter()
+                .fold(false, |mut changed, index| {
+                    let b = &mut module.builder(index);
+                    let reduced = reducer.and_then(|&(_, reducer)| emit::run(b, reducer, options));
+                    if let Run::Function(run) = pass.pass().run {
+                        changed |= b.edit(|b| run(b, options));
+                    }
+                    changed || reduced.is_some_and(|reduced| !reduced.is_empty())
+                })
         })
     }
 
@@ -133,22 +143,22 @@ impl<'a> Pipeline<'a> {
     fn run_as(
         &mut self,
         module: &mut Module,
-        pass: &Pass,
-        work: impl FnOnce(&mut Self, &mut Module) -> bool,
+        pass: Id,
+        work: impl FnOnce(&mut Module, &Options) -> bool,
     ) -> bool {
         if self.skips(pass) {
             return false;
         }
-        let changed = work(self, module);
+        let changed = work(module, &self.options);
         self.count(pass, changed);
-        self.observe(module, pass.name(), changed);
+        self.observe(module, pass, changed);
         changed
     }
 
     /// Runs a function pass on one function.
-    fn run_on(&mut self, b: &mut Builder, pass: &Pass) -> bool {
-        let Run::Function(run) = pass.run else {
-            unreachable!("{} needs the whole module", pass.name());
+    fn run_on(&mut self, b: &mut Builder, pass: Id) -> bool {
+        let Run::Function(run) = pass.pass().run else {
+            unreachable!("{pass:?} is no function pass");
         };
         if self.skips(pass) {
             return false;
@@ -158,34 +168,63 @@ impl<'a> Pipeline<'a> {
         changed
     }
 
-    fn note_run_on(&mut self, code: Code, pass: &Pass, changed: bool) {
+    /// Sends a function through the emitter, unless there is no need. Returns whether it changed.
+    fn walk(&mut self, b: &mut Builder, wanted: Reducers) -> Option<bool> {
+        let reducers = Some(self.enabled(wanted)).filter(|reducers| !reducers.is_empty())?;
+        let changed = emit::run(b, reducers, &self.options)?;
+        self.note_walk(b.code(), reducers, changed);
+        Some(!changed.is_empty())
+    }
+
+    fn enabled(&self, wanted: Reducers) -> Reducers {
+        let enabled = REDUCERS.iter().filter(|&&(pass, _)| !self.skips(pass));
+        wanted & enabled.map(|&(_, reducer)| reducer).collect()
+    }
+
+    /// A walk counts as one run, of the first pass that has changed something in it.
+    fn note_walk(&mut self, code: Code, reducers: Reducers, changed: Reducers) {
+        let mut credited = if reducers.intersects(changed) || changed.is_empty() {
+            changed
+        } else {
+            reducers
+        };
+        for (pass, reducer) in REDUCERS
+            .into_iter()
+            .filter(|&(_, reducer)| reducers.contains(reducer))
+        {
+            let counts = credited.contains(reducer) && !std::mem::take(&mut credited).is_empty();
+            self.note_run_on(code, pass, counts);
+        }
+    }
+
+    fn note_run_on(&mut self, code: Code, pass: Id, changed: bool) {
         self.count(pass, changed);
-        self.print(pass.name(), changed, code);
-        self.check(pass.name(), changed, code);
+        self.print(pass, changed, code);
+        self.check(pass, changed, code);
     }
 
-    fn count(&mut self, pass: &Pass, changed: bool) {
+    fn count(&mut self, pass: Id, changed: bool) {
         if changed {
-            self.outcome.has_traded_size |= pass.trades_size;
-            self.outcome.budget.spend_on(pass.name());
+            self.outcome.has_traded_size |= matches!(pass, Id::Inline | Id::UnrollHinted);
+            self.outcome.budget.spend_on(pass.pass().name());
         }
     }
 
-    fn skips(&self, pass: &Pass) -> bool {
-        self.outcome.budget.is_spent() || self.recipe.skipped.iter().any(|name| name == pass.name())
+    fn skips(&self, pass: Id) -> bool {
+        self.outcome.budget.is_spent() || self.skipped & pass.bit() != 0
     }
 
-    fn observe(&mut self, module: &Module, name: &str, changed: bool) {
-        self.print(name, changed, format_args!("\n{module}"));
+    fn observe(&mut self, module: &Module, pass: Id, changed: bool) {
+        self.print(pass, changed, format_args!("\n{module}"));
         if cfg!(debug_assertions) {
-            module
-                .trees()
-                .into_iter()
-                .for_each(|index| self.check(name, changed, module.code(index)));
+            for index in module.trees() {
+                self.check(pass, changed, module.code(index));
+            }
         }
     }
 
-    fn print(&mut self, name: &str, changed: bool, ir: impl Display) {
+    fn print(&mut self, pass: Id, changed: bool, ir: impl Display) {
+        let name = pass.pass().name();
         let is_wanted = match &self.recipe.printing {
             Printing::Never => false,
             Printing::AfterChanges => changed,
@@ -197,8 +236,8 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Verifies the IR, in debug builds.
-    fn check(&self, pass: &str, changed: bool, code: Code) {
-        debug_assert!(code.has_current_census(), "{pass} hid a change");
+    fn check(&self, pass: Id, changed: bool, code: Code) {
+        debug_assert!(code.has_current_census(), "{pass:?} hid a change");
         let check_pins = |()| {
             if self.checks_pins {
                 verify_pins(code)
@@ -210,7 +249,7 @@ impl<'a> Pipeline<'a> {
             && changed
             && let Err(fault) = verify(code).and_then(check_pins)
         {
-            panic!("{pass} broke the IR: {fault}\n{code}");
+            panic!("{pass:?} broke the IR: {fault}\n{code}");
         }
     }
 }

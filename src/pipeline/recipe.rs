@@ -1,7 +1,7 @@
 //! What the user asks of the pipeline.
 
+use super::Pass;
 use super::budget::Budget;
-use super::list::*;
 use crate::common::counters::CounterBindings;
 use crate::common::specialization::Specialization;
 use crate::error::Result;
@@ -70,7 +70,7 @@ impl Recipe {
             Printing::After(name) => Some(name),
             _ => None,
         };
-        let printed = printed.filter(|name| !OTHER_STEPS.contains(&name.as_str()));
+        let printed = printed.filter(|name| Pass::other_steps().all(|step| step != *name));
         let mut names = self
             .named_passes()
             .iter()
@@ -111,12 +111,8 @@ impl Recipe {
             .map_or(self.passes.is_none(), |level| level != Level::None)
     }
 
-    pub(super) fn last_passes(&self) -> &'static [Pass] {
-        if self.level == Some(Level::Size) {
-            SIZE_PASSES
-        } else {
-            &[]
-        }
+    pub(super) fn trims_capabilities(&self) -> bool {
+        self.level == Some(Level::Size)
     }
 
     pub(super) fn options(&self) -> Options {

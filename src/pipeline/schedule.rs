@@ -1,30 +1,38 @@
 //! The order of the passes, and their repetition.
 
 use super::Pipeline;
-use super::list::*;
-use super::turns::Turns;
-use crate::ir::{Builder, Module};
-use crate::passes::module::inline::{self, Step};
+use super::list::Id::{self, *};
+use crate::ir::{Builder, Module, Status};
+use crate::passes::emit::Reducers;
+use crate::passes::module::inline::Inliner;
 use crate::passes::module::remove_unused;
 
 /// Real shaders settle in a handful of rounds. This only bounds the time spent on contrived ones.
-const MAX_ROUNDS: usize = 32;
+const MAX_ROUNDS: usize = 48;
+
+/// Passes that undo each other's work run out of rounds, which fails this project's own tests.
+fn rounds() -> impl Iterator<Item = usize> {
+    let is_strict = cfg!(debug_assertions) && option_env!("SPV_NIR_OPT_STRICT").is_some();
+    (0..).take_while(move |&round| {
+        assert!(round < MAX_ROUNDS || !is_strict, "the passes do not settle");
+        round < MAX_ROUNDS
+    })
+}
 
 impl Pipeline<'_> {
     pub(super) fn optimize(&mut self, module: &mut Module) {
         self.remove_functions(module);
         let mut has_late_work = true;
-        for round in 0..MAX_ROUNDS {
+        for round in rounds() {
             // `-O` is about to inline nearly all calls, while `-Os` has to know what each costs.
-            let mut repeats =
-                (round > 0 || self.options.for_size) && self.run(module, &PASS_BY_VALUE);
+            let mut repeats = (round > 0 || self.options.for_size) && self.run(module, PassByValue);
             if self.inline(module) {
                 self.remove_functions(module);
                 // The callees that stay have been optimized, and their callers are about to be.
-                self.run(module, &PURE_CALLS);
+                self.run(module, PureCalls);
                 has_late_work = true;
             }
-            has_late_work |= self.run(module, &LOCALIZE);
+            has_late_work |= self.run(module, Localize);
             let (mut has_changed, has_calls) = (false, module.functions.len() > 1);
             for function in module.trees() {
                 has_changed |= self.settle(&mut module.builder(function));
@@ -32,10 +40,20 @@ impl Pipeline<'_> {
             if !(has_late_work || repeats || has_changed) {
                 break;
             }
-            self.run(module, &REMOVE_UNUSED);
-            has_late_work = LATE_PASSES
-                .iter()
-                .fold(false, |changed, pass| self.run(module, pass) | changed);
+            self.run(module, RemoveUnused);
+            has_late_work = false;
+            for pass in [
+                MarkExact,
+                SplitGlobals,
+                ShrinkVariables,
+                RemoveUnread,
+                InferReadOnly,
+                Arguments,
+                PureCalls,
+                MergeFunctions,
+            ] {
+                has_late_work |= self.run(module, pass);
+            }
             // A function that has shrunk, or lost a caller, may be worth inlining now.
             repeats |= has_late_work || has_changed && has_calls;
             if !repeats {
@@ -45,68 +63,101 @@ impl Pipeline<'_> {
     }
 
     fn remove_functions(&mut self, module: &mut Module) {
-        self.run_as(module, &REMOVE_UNUSED, |this, module| {
-            remove_unused::run_on_functions(module, &this.options)
-        });
+        self.run_as(module, RemoveUnused, remove_unused::run_on_functions);
     }
 
     /// Each caller counts as a run of its own, since other passes run between them.
     fn inline(&mut self, module: &mut Module) -> bool {
-        if self.skips(&INLINE) {
-            return false;
-        }
-        let options = self.options.clone();
-        let changed =
-            inline::run_with(module, &options, &mut |module, function, step| match step {
-                Step::Inline(_) if self.skips(&INLINE) => false,
-                Step::Inline(work) => {
-                    let changed = work(module);
-                    self.note_run_on(module.code(function), &INLINE, changed);
-                    changed
+        let mut changed = false;
+        if module.functions.len() > 1 && !self.skips(Inline) {
+            let reducers = self.enabled(Reducers::all());
+            let mut inliner = Inliner::new(module, reducers, self.options.for_size);
+            while let Some((index, is_shared)) = inliner.next_root(module)
+                && !self.skips(Inline)
+            {
+                let reduced = inliner.inline_into(module, index);
+                let b = &mut module.builder(index);
+                if !reduced.is_empty() {
+                    self.note_walk(b.code(), reducers, reduced);
+                    self.sweep(b);
+                    changed = true;
                 }
-                Step::Optimize if options.for_size => self.settle(&mut module.builder(function)),
-                // Its copies go through all the passes again.
-                Step::Optimize => self.run_once(
-                    &mut module.builder(function),
-                    FUNCTION_PASSES
-                        .iter()
-                        .filter(|pass| pass.demand != Demand::Rare),
-                ),
-            });
+                if is_shared {
+                    // At `-O`, its copies go through the other passes anyway.
+                    changed |= if self.options.for_size {
+                        self.settle(b)
+                    } else {
+                        self.reduce(b)
+                    };
+                    inliner.consider(module, index);
+                }
+            }
+        }
         // For whoever has asked to see this pass, even if there was no call.
-        self.observe(module, INLINE.name(), false);
+        self.observe(module, Inline, false);
         changed
     }
 
     /// Runs the function passes until none has work left.
-    fn settle(&mut self, b: &mut Builder) -> bool {
-        if b.func.is_settled {
+    pub(super) fn settle(&mut self, b: &mut Builder) -> bool {
+        if b.func.status == Status::Settled {
             return false;
         }
-        let lowering = self.recipe.changes.lower_64bit_phis.then_some(&WIDE_PHIS);
-        let changed = self.repeat(b, &Vec::from_iter(FUNCTION_PASSES.iter().chain(lowering)));
-        b.func.is_settled = true;
-        changed
-    }
-
-    fn run_once<'p>(
-        &mut self,
-        b: &mut Builder,
-        passes: impl IntoIterator<Item = &'p Pass>,
-    ) -> bool {
-        (passes.into_iter()).fold(false, |changed, pass| self.run_on(b, pass) | changed)
-    }
-
-    /// Lets the passes take turns until none has work left.
-    pub(super) fn repeat(&mut self, b: &mut Builder, passes: &[&Pass]) -> bool {
-        let (mut turns, mut changed) = (Turns::new(passes), false);
-        while let Some(pass) = turns.next_pass() {
-            if self.run_on(b, pass) {
-                turns.note_change();
-                changed = true;
+        let mut changed = false;
+        for _ in rounds() {
+            changed |= self.reduce(b);
+            // These look only near what has changed.
+            let mut repeats = self.run_each(
+                b,
+                &[
+                    Scopes,
+                    ForwardArrays,
+                    OptIf,
+                    TwinConstructs,
+                    Hoist,
+                    IfToSelect,
+                    LoopInvariants,
+                    JoinConditions,
+                    Factor,
+                    Vectorize,
+                    NarrowLoads,
+                ],
+            );
+            repeats |= b.globals.target.has_loose_pointers && self.run_on(b, LegalizePointers);
+            repeats |= self.recipe.changes.lower_64bit_phis && self.run_on(b, LowerWidePhis);
+            b.func.note_settled();
+            // These look at everything, and seldom find work.
+            if !repeats && !self.run_each(b, &[DeadWrites, CombineStores, ShrinkVectors]) {
+                break;
             }
+            changed = true;
         }
         changed
+    }
+
+    /// Sends a function through the emitter until there is nothing left to split, promote or unroll.
+    fn reduce(&mut self, b: &mut Builder) -> bool {
+        let mut changed = false;
+        for _ in rounds() {
+            changed |= self.run_on(b, SplitLocals);
+            let Some(reduced) = self.walk(b, !Reducers::INLINE) else {
+                break;
+            };
+            changed |= reduced | self.sweep(b);
+        }
+        changed
+    }
+
+    /// Removes dead code, which leaves the emitter nothing to do.
+    fn sweep(&mut self, b: &mut Builder) -> bool {
+        let status = b.func.status;
+        let changed = self.run_on(b, DeadCode);
+        b.func.status = status;
+        changed
+    }
+
+    fn run_each(&mut self, b: &mut Builder, passes: &[Id]) -> bool {
+        (passes.iter()).fold(false, |changed, &pass| self.run_on(b, pass) | changed)
     }
 
     /// Removes what SPIR-V, or the user's driver, has no form for.
@@ -114,11 +165,13 @@ impl Pipeline<'_> {
         for function in module.trees() {
             let b = &mut module.builder(function);
             if self.recipe.changes.lower_64bit_phis {
-                self.whatever_the_limit(|this| this.run_on(b, &WIDE_PHIS));
+                self.whatever_the_limit(|this| this.run_on(b, LowerWidePhis));
             }
-            if self.whatever_the_limit(|this| this.run_on(b, &MASKED_STORES)) {
-                self.run_once(b, &[COPY_PROPAGATION, SIMPLIFY, DEAD_CODE]);
+            if self.whatever_the_limit(|this| this.run_on(b, LowerMaskedStores)) {
+                self.walk(b, Reducers::SIMPLIFY | Reducers::FORWARD);
+                self.sweep(b);
             }
+            self.whatever_the_limit(|this| this.run_each(b, &[LowerContinues, LowerFarJumps]));
         }
     }
 }

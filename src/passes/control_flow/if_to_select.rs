@@ -13,10 +13,10 @@ const MAX_COST: usize = 10;
 const MAX_COST_IF_ASKED: usize = 64;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let applies = b.func.has_constructs()
-        && b.func
-            .all(Op::If)
-            .any(|value| should_flatten(b.code(), value));
+    let applies = b
+        .func
+        .touched(Op::If)
+        .any(|value| should_flatten(b.code(), value));
     if applies {
         b.rewrite_each(
             |op| op == Op::If,

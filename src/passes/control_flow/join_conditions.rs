@@ -13,10 +13,10 @@ const MAX_COST: usize = 6;
 const MAX_SELECTS: usize = 2;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let applies = b.func.has_constructs()
-        && b.func
-            .all(Op::If)
-            .any(|value| Nest::of(b.code(), value).is_some());
+    let applies = b
+        .func
+        .touched(Op::If)
+        .any(|value| Nest::of(b.code(), value).is_some());
     if applies {
         b.rewrite_each(
             |op| op == Op::If,

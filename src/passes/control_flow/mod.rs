@@ -2,6 +2,7 @@
 
 pub mod if_to_select;
 pub mod join_conditions;
+pub mod known_values;
 pub mod opt_if;
 pub mod scopes;
 pub mod twin_constructs;

@@ -17,8 +17,7 @@ use crate::passes::Options;
 const MAX_SINKS: usize = 3;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    let has_scopes = b.func.has_constructs() && b.func.all(Op::Scope).next().is_some();
-    has_scopes && visit_arm(b, Label::BODY, options)
+    b.func.touched(Op::Scope).next().is_some() && visit_arm(b, Label::BODY, options)
 }
 
 fn visit_arm(b: &mut Builder, arm: Label, options: &Options) -> bool {
@@ -175,7 +174,7 @@ fn place_with_one_exit(b: &mut Builder, insts: &[Value], exit: Label) -> Option<
                 .find(|&&arm| b.func.terminator(arm) == entry)
                 .expect("only its arms go to an if's end");
             b.build(arm, |b| {
-                b.dissolve(end, arm, |b, value| b.place(value));
+                b.dissolve(end, arm);
                 b.place_all(rest);
             });
         }

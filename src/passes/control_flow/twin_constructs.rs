@@ -11,7 +11,7 @@ const WINDOW: usize = 32;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let mut pass = ConstructNumbering::default();
-    if b.func.has_constructs() && has_lookalikes(b) {
+    if has_lookalikes(b) {
         pass.arm(b, Label::BODY);
     }
     pass.changed
@@ -22,7 +22,7 @@ fn has_lookalikes(b: &Builder) -> bool {
     let (func, mut seen) = (&*b.func, FxHashSet::default());
     let constructs = [Op::If, Op::Loop, Op::Scope, Op::Switch]
         .into_iter()
-        .flat_map(|op| b.func.all(op));
+        .flat_map(|op| b.func.touched(op));
     let mut with_results = constructs
         .map(|value| &func[value])
         .filter(|inst| !func[inst.label].phis.is_empty());

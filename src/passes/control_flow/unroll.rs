@@ -1,9 +1,8 @@
-//! Full loop unrolling, for loops with a known trip count.
+//! Full loop unrolling: picks the loops with a known trip count that the emitter is to unroll.
 
 use crate::analysis::{CountedExit, Path, counted_exits, extent, may_reroute_jumps, own_extent};
-use crate::ir::{Args, Builder, Cloner, Code, Label, Op, Value, ValueSet};
-use crate::passes::Options;
-use rustc_hash::FxHashSet;
+use crate::ir::{Code, Label, Op, Value, ValueSet};
+use rustc_hash::FxHashMap;
 use spirv::LoopControl;
 
 const MAX_TRIPS: usize = 64;
@@ -13,64 +12,47 @@ const MAX_EXITS: usize = 4;
 const MAX_UNROLLED: usize = 8_192;
 const MAX_FUNCTION: usize = 65_536;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Aim {
-    Shrink,
-    FreeArrays,
-}
+/// By the loop.
+pub type Unrollings = FxHashMap<Value, Unrolling>;
 
-/// Unrolls a loop where that makes the code smaller.
-pub fn run(b: &mut Builder, _: &Options) -> bool {
-    unroll_loops(b, Aim::Shrink)
-}
-
-/// Unrolls a loop with the `Unroll` hint to free an array for SSA. Other hints are for the driver.
-pub fn run_on_hinted(b: &mut Builder, options: &Options) -> bool {
-    !options.for_size && !b.func.variables.is_empty() && unroll_loops(b, Aim::FreeArrays)
-}
-
-fn unroll_loops(b: &mut Builder, aim: Aim) -> bool {
-    let is_allowed = |control: Value| {
+/// Picks the loops that get smaller, if `to_shrink`. If `to_free_arrays`, also those with the
+/// `Unroll` hint that keep an array from SSA. Other hints are for the driver.
+pub fn plan(code: Code, to_shrink: bool, to_free_arrays: bool) -> Unrollings {
+    let func = code.func;
+    let (mut unrollings, mut function_size, mut known) =
+        (Unrollings::default(), None, ValueSet::default());
+    // Inner loops come first. One that holds an unrolled loop waits until that has been simplified.
+    for construct in func.touched(Op::Loop) {
+        let (body, control) = (func.arms(construct)[0], func[construct].args[0]);
         let control = LoopControl::from_bits_retain(control.number());
-        !control.contains(LoopControl::DONT_UNROLL)
-            && (aim == Aim::Shrink || control.contains(LoopControl::UNROLL))
-    };
-    if !b.func.has_constructs() {
-        return false;
-    }
-    let loops = Vec::from_iter(
-        b.func
-            .all(Op::Loop)
-            .filter(|&construct| is_allowed(b.func[construct].args[0])),
-    );
-    let (mut function_size, mut known) = (None, ValueSet::default());
-    // Inner loops first. One that holds an unrolled loop waits until that has been simplified.
-    let mut unrolled = FxHashSet::default();
-    for construct in loops {
-        let body = b.func.arms(construct)[0];
-        let mut waits = false;
-        if !unrolled.is_empty() {
-            b.func
-                .walk(body, &mut |value, _| waits |= unrolled.contains(&value));
-        }
-        if waits || !may_reroute_jumps(b.code(), body) {
+        let is_hinted =
+            to_free_arrays && control.contains(LoopControl::UNROLL) && !func.variables.is_empty();
+        if control.contains(LoopControl::DONT_UNROLL) || !(to_shrink || is_hinted) {
             continue;
         }
-        let Some(plan) = Plan::of(b.code(), construct, aim, &mut known) else {
+        let Some(unrolling) = Unrolling::of(code, construct, to_shrink, is_hinted, &mut known)
+        else {
             continue;
         };
-        let function_size =
-            function_size.get_or_insert_with(|| extent(b.func, Label::BODY).instructions);
-        if aim == Aim::Shrink || *function_size + plan.copied <= MAX_FUNCTION {
-            *function_size += plan.copied;
-            plan.unroll(b, construct);
-            unrolled.insert(construct);
+        let mut waits = false;
+        func.walk(body, &mut |value, inst| {
+            waits |= inst.op == Op::Loop && unrollings.contains_key(&value)
+        });
+        let size = function_size.get_or_insert_with(|| extent(func, Label::BODY).instructions);
+        if !waits
+            && may_reroute_jumps(code, body)
+            && (!unrolling.is_hinted || *size + unrolling.copied <= MAX_FUNCTION)
+        {
+            *size += unrolling.copied;
+            unrollings.insert(construct, unrolling);
         }
     }
-    !unrolled.is_empty()
+    unrollings
 }
 
-struct Plan {
+pub struct Unrolling {
+    /// Whether it is done for the hint, and makes the code larger.
+    pub is_hinted: bool,
     /// The if that ends the loop, and the value of its condition then.
     terminator: Value,
     exits_when: bool,
@@ -173,26 +155,36 @@ impl<'a> Estimate<'a> {
     }
 }
 
-impl Plan {
+impl Unrolling {
     /// `known` is only room to work in.
-    fn of(code: Code, construct: Value, aim: Aim, known: &mut ValueSet) -> Option<Self> {
+    fn of(
+        code: Code,
+        construct: Value,
+        to_shrink: bool,
+        is_hinted: bool,
+        known: &mut ValueSet,
+    ) -> Option<Self> {
         let body = code.func.arms(construct)[0];
         counted_exits(code, body).take(MAX_EXITS).find_map(|exit| {
-            let estimate = Estimate::of(code, body, &exit, known);
-            if aim == Aim::FreeArrays && !estimate.frees_array {
-                return None;
-            }
-            let size = extent(code.func, body).instructions;
+            let (estimate, size) = (
+                Estimate::of(code, body, &exit, known),
+                extent(code.func, body).instructions,
+            );
+            let room = (size + own_extent(code.func, construct).instructions)
+                .checked_sub(estimate.last_trip);
+            let paying = room
+                .filter(|_| to_shrink)
+                .map(|room| room.checked_div(estimate.per_trip).unwrap_or(MAX_TRIPS));
             // Counting takes time, so it stops where more trips could not pay.
-            let paying = match aim {
-                Aim::Shrink => (size + own_extent(code.func, construct).instructions)
-                    .checked_sub(estimate.last_trip)?
-                    .checked_div(estimate.per_trip),
-                Aim::FreeArrays => None,
+            let most = if is_hinted && estimate.frees_array {
+                MAX_TRIPS
+            } else {
+                paying?.min(MAX_TRIPS)
             };
-            let trips = exit.trips(paying.unwrap_or(MAX_TRIPS).min(MAX_TRIPS))?;
+            let trips = exit.trips(most)?;
             let copied = size * (trips + 1);
             (copied <= MAX_UNROLLED).then_some(Self {
+                is_hinted: paying.is_none_or(|paying| trips > paying),
                 terminator: exit.terminator,
                 exits_when: exit.exits_when,
                 trips,
@@ -201,42 +193,8 @@ impl Plan {
         })
     }
 
-    /// Makes the loop a scope around the copies of its body, so that its exits stay as they are.
-    fn unroll(&self, b: &mut Builder, construct: Value) {
-        let (exit, body) = (b.func[construct].label, b.func.arms(construct)[0]);
-        let (phis, mut insts) = (b.func[body].phis.clone(), b.func[body].insts.clone());
-        let back_edge = insts.pop().expect("an arm ends in a terminator");
-        let mut cloner = Cloner::default();
-        let mut values: Args = phis.iter().map(|&phi| b.func[phi].args[0]).collect();
-        b.func[construct].op = Op::Scope;
-        b.func.set_args(construct, &[]);
-        b.func[exit].arms.clear();
-        b.arm(exit, |b| {
-            for trip in 0..=self.trips {
-                phis.iter()
-                    .zip(&values)
-                    .for_each(|(&phi, &value)| cloner.map(phi, value));
-                for &original in &insts {
-                    let copy = cloner.copy(b, original);
-                    b.place(copy);
-                    if original == self.terminator {
-                        b.func.set_arg(
-                            copy,
-                            0,
-                            b.globals.bool(self.exits_when == (trip == self.trips)),
-                        );
-                        if trip == self.trips {
-                            return b.unreachable();
-                        }
-                    }
-                }
-                values = b
-                    .func
-                    .args(back_edge)
-                    .iter()
-                    .map(|&arg| cloner.value(arg))
-                    .collect();
-            }
-        });
+    /// The if that ends the loop, with its condition in one trip.
+    pub fn exit_in(&self, trip: usize) -> (Value, bool) {
+        (self.terminator, self.exits_when == (trip == self.trips))
     }
 }

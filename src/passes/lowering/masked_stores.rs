@@ -12,6 +12,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if !b
         .func
         .all(Op::Store)
+        .into_iter()
         .any(|store| is_partial(&b.func[store]))
     {
         return false;

@@ -130,7 +130,8 @@ mod tests {
     use super::*;
     use crate::ir::{Function, Globals, Inst, Target};
     use crate::passes::control_flow::opt_if::{self, IfOptions};
-    use crate::passes::values::{dead_code, simplify};
+    use crate::passes::emit::{self, Reducers};
+use crate::passes::values::dead_code;
 
     /// `for (x = 3; x >= 3; x *= x) EndStreamPrimitive(x);`, with a 64-bit `x`.
     fn squaring_loop(b: &mut Builder) {
@@ -175,13 +176,17 @@ mod tests {
             for_size: false,
             ifs,
         };
+        let reduce = |b: &mut Builder, options: &Options| {
+            b.func.touch_all();
+            emit::run(b, Reducers::SIMPLIFY, options).is_some()
+        };
         let round = |_: &usize| {
             [
                 run,
-                simplify::run,
+                reduce,
                 dead_code::run,
                 opt_if::run,
-                simplify::run,
+                reduce,
                 dead_code::run,
             ]
             .map(|pass| {

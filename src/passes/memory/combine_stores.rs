@@ -10,8 +10,8 @@
 
 use super::WINDOW;
 use crate::analysis::{
-    Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, may_gain_user, memory_flags,
-    published_by,
+    Footprint, Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, may_gain_user,
+    memory_flags,
 };
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value};
 use crate::passes::Options;
@@ -70,7 +70,7 @@ impl Planner<'_> {
                 Effect::Store => self.store(value, inst),
                 _ if effect.is_repeatable() || self.pending.is_empty() => {}
                 _ => {
-                    let published = published_by(code, inst);
+                    let published = Footprint::of(code, inst).reads;
                     self.flush(|group| published.intersects(Memories::of(group.path.class)));
                     if matches!(effect, Effect::Load | Effect::Atomic) {
                         self.flush_aliases(&Path::of(code, inst.pointer()), false);

@@ -1,81 +1,72 @@
 //! Store-to-load forwarding and redundant load elimination: replaces a load by the value that was
-//! last stored or loaded there, and drops a store of the value that is there already.
+//! last stored or loaded there, and drops a store of the value that is there already. It is a
+//! reducer of the emitter.
 
 use super::WINDOW;
-use crate::analysis::{Overlap, Path, may_gain_user, memory_flags};
-use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Label, Op, Traits, Value};
-use crate::passes::Options;
-
-pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut pass = Propagation::default();
-    pass.arm(b, Label::BODY);
-    b.func.declare_resolved();
-    pass.changed
-}
+use crate::analysis::{Footprint, Memories, Overlap, Path, may_gain_user, memory_flags};
+use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Op, Traits, Value};
+use crate::passes::values::simplify::Simplifier;
 
 /// What some memory is known to hold.
 struct Fact {
     path: Path,
     value: Value,
+    /// The load or store that it comes from.
+    access: Value,
     holds: bool,
 }
 
 #[derive(Default)]
-struct Propagation {
+pub struct Forwarder {
     /// A stack, since a fact is only of use while its value is in scope.
     facts: Vec<Fact>,
-    /// The facts that have stopped holding, in order, so that one arm's stores do not hide them
-    /// from the other arm.
-    refuted: Vec<usize>,
-    changed: bool,
+    /// The facts that have stopped holding, in order, each with its access.
+    refuted: Vec<(usize, Value)>,
 }
 
-impl Propagation {
-    fn arm(&mut self, b: &mut Builder, arm: Label) {
-        let in_scope = self.facts.len();
-        b.rewrite_where(
-            arm,
-            |op| !op.effect().is_repeatable() && op != Op::Jump,
-            |b, value| {
-                let inst = &b.func[value];
-                match inst.op.effect() {
-                    Effect::Load => return self.load(b, value),
-                    Effect::Store => return self.store(b, value),
-                    Effect::Construct => self.construct(b, value),
-                    _ => self.apply_writes(b.code(), inst),
-                }
-                b.place(value);
-            },
-        );
-        self.facts.truncate(in_scope);
+impl Forwarder {
+    /// Places an instruction with effects, unless it is redundant. Returns what stands for it.
+    pub fn visit(&mut self, b: &mut Builder, simplifier: &mut Simplifier, value: Value) -> Value {
+        let (code, inst) = (b.code(), &b.func[value]);
+        match inst.op.effect() {
+            // Value numbering has the loads of memory that never changes.
+            Effect::Load if is_trackable(code, inst) => return self.load(b, simplifier, value),
+            Effect::Store => return self.store(b, value),
+            Effect::Atomic => self.refute_aliases(code, &Path::of(code, inst.pointer())),
+            _ => {}
+        }
+        self.refute_memories(Footprint::of(code, inst).changes());
+        b.place(value);
+        value
     }
 
-    fn construct(&mut self, b: &mut Builder, construct: Value) {
-        let arms = b.func.copy_arms(b.func[construct].label);
-        match (b.func[construct].op, &arms[..]) {
-            (Op::If, &[then, otherwise]) => {
-                let (known, first) = (self.facts.len(), self.refuted.len());
-                self.arm(b, then);
-                let mut by_then = self.refuted.split_off(first);
-                by_then.retain(|&index| index < known);
-                by_then
-                    .iter()
-                    .for_each(|&index| self.facts[index].holds = true);
-                self.arm(b, otherwise);
-                by_then.into_iter().for_each(|index| self.refute(index));
+    pub fn forget_since(&mut self, time: usize) {
+        while self
+            .facts
+            .pop_if(|fact| !fact.access.is_older_than(time))
+            .is_some()
+        {}
+    }
+
+    pub fn mark(&self) -> usize {
+        self.refuted.len()
+    }
+
+    /// Follows each arm of an if that began at `mark`, so that the stores of the first do not hide
+    /// facts from the second. They wait in `hidden` meanwhile.
+    pub fn switch_arms(&mut self, mark: usize, is_first: bool, hidden: &mut Vec<usize>) {
+        if !is_first {
+            return hidden.iter().for_each(|&index| self.refute(index));
+        }
+        for (index, access) in self.refuted.drain(mark..) {
+            if let Some(fact) = self
+                .facts
+                .get_mut(index)
+                .filter(|fact| fact.access == access)
+            {
+                fact.holds = true;
+                hidden.push(index);
             }
-            (Op::Loop, &[body]) => {
-                if self.recent().any(|index| self.facts[index].holds) {
-                    let code = b.code();
-                    code.func.walk(body, &mut |_, inst| {
-                        if !inst.op.effect().is_removable() {
-                            self.apply_writes(code, inst);
-                        }
-                    });
-                }
-                self.arm(b, body);
-            }
-            _ => arms.into_iter().for_each(|arm| self.arm(b, arm)),
         }
     }
 
@@ -84,20 +75,25 @@ impl Propagation {
         self.facts.len().saturating_sub(WINDOW)..self.facts.len()
     }
 
-    fn learn(&mut self, path: Path, value: Value) {
+    pub fn knows_anything(&self) -> bool {
+        self.facts[self.recent()].iter().any(|fact| fact.holds)
+    }
+
+    fn learn(&mut self, path: Path, value: Value, access: Value) {
         if let Some(oldest) = self.facts.len().checked_sub(WINDOW) {
             self.refute(oldest);
         }
         self.facts.push(Fact {
             path,
             value,
+            access,
             holds: true,
         });
     }
 
     fn refute(&mut self, index: usize) {
         if std::mem::take(&mut self.facts[index].holds) {
-            self.refuted.push(index);
+            self.refuted.push((index, self.facts[index].access));
         }
     }
 
@@ -109,74 +105,63 @@ impl Propagation {
         }
     }
 
-    fn apply_writes(&mut self, code: Code, inst: &Inst) {
-        match code.effect(inst) {
-            effect @ (Effect::Store | Effect::Atomic) => {
-                let written = Path::of(code, code.func.resolve(inst.args[0]));
-                let orders = effect == Effect::Atomic;
-                self.refute_where(|path| {
-                    orders && !path.class.is_private()
-                        || written.overlap(path, code) != Overlap::Disjoint
-                });
-            }
-            Effect::ImageWrite => self.refute_where(|path| path.class.is_buffer()),
-            Effect::Barrier => self.refute_where(|path| !path.class.is_private()),
-            Effect::Unknown => self.refute_where(|_| true),
-            _ => {}
+    pub fn refute_aliases(&mut self, code: Code, written: &Path) {
+        self.refute_where(|path| written.overlap(path, code) != Overlap::Disjoint);
+    }
+
+    pub fn refute_memories(&mut self, changed: Memories) {
+        if !changed.is_empty() {
+            self.refute_where(|path| changed.intersects(Memories::of(path.class)));
         }
     }
 
     /// The newest fact about memory that is all of `path`, and maybe more.
     fn find(&self, code: Code, path: &Path) -> Option<&Fact> {
-        self.facts[self.recent()].iter().rev().find(|fact| {
-            fact.holds
-                && fact.path.root == path.root
-                && matches!(
-                    fact.path.overlap(path, code),
-                    Overlap::Equal | Overlap::Contains
-                )
-        })
+        self.facts[self.recent()]
+            .iter()
+            .rev()
+            .find(|fact| fact.holds && fact.path.root == path.root && fact.path.covers(path, code))
     }
 
-    fn load(&mut self, b: &mut Builder, load: Value) {
-        // Value numbering has the loads of memory that never changes.
-        let Some(path) = trackable_path(b.code(), &b.func[load]) else {
-            return b.place(load);
-        };
-        let known = self
-            .find(b.code(), &path)
+    fn load(&mut self, b: &mut Builder, simplifier: &mut Simplifier, load: Value) -> Value {
+        let path = Path::of(b.code(), b.func[load].pointer());
+        let known = (self.find(b.code(), &path))
             .filter(|fact| can_stand_for(b.code(), fact.value, load))
-            .and_then(|fact| part_of(b, fact.value, &path.indices[fact.path.indices.len()..]));
-        match known.filter(|&known| b.ty(known) == b.ty(load)) {
-            Some(known) => {
-                b.replace(load, known);
-                self.changed = true;
-            }
-            None => {
+            .and_then(|fact| {
+                part_of(
+                    b,
+                    simplifier,
+                    fact.value,
+                    &path.indices[fact.path.indices.len()..],
+                )
+            });
+        known
+            .filter(|&known| b.ty(known) == b.ty(load))
+            .unwrap_or_else(|| {
                 b.place(load);
-                self.learn(path, load);
-            }
-        }
+                self.learn(path, load, load);
+                load
+            })
     }
 
-    fn store(&mut self, b: &mut Builder, store: Value) {
-        let (code, inst) = (b.code(), &b.func[store]);
-        let path = trackable_path(code, inst);
-        let is_there = |path: &Path| {
-            let fact = self.find(code, path);
-            fact.is_some_and(|fact| {
-                fact.path.indices.len() == path.indices.len() && fact.value == inst.args[1]
-            })
+    fn store(&mut self, b: &mut Builder, value: Value) -> Value {
+        let (code, store) = (b.code(), b.func[value].as_store());
+        let (path, is_tracked) = (
+            Path::of(code, store.pointer),
+            is_trackable(code, &b.func[value]),
+        );
+        let is_there = |fact: &Fact| {
+            fact.path.indices.len() == path.indices.len() && fact.value == store.value
         };
-        if path.as_ref().is_some_and(is_there) {
-            self.changed = true;
-            return;
+        if is_tracked && self.find(code, &path).is_some_and(is_there) {
+            return Value::NONE;
         }
-        self.apply_writes(code, inst);
-        if let Some(path) = path.filter(|_| inst.as_store().is_whole()) {
-            self.learn(path, inst.args[1]);
+        self.refute_aliases(code, &path);
+        if is_tracked && store.is_whole() {
+            self.learn(path, store.value, value);
         }
-        b.place(store);
+        b.place(value);
+        value
     }
 }
 
@@ -189,15 +174,18 @@ fn can_stand_for(code: Code, known: Value, load: Value) -> bool {
     may_gain_user(code, known) && (is_relaxed_load(load) || !is_relaxed_load(known))
 }
 
-fn trackable_path(code: Code, access: &Inst) -> Option<Path> {
-    let is_special =
-        memory_flags(code, access).intersects(Flags::VOLATILE | Flags::COHERENT | Flags::READ_ONLY);
-    (!is_special && code.pointee(access.args[0]).is_some())
-        .then(|| Path::of(code, access.pointer()))
+fn is_trackable(code: Code, access: &Inst) -> bool {
+    let special = Flags::VOLATILE | Flags::COHERENT | Flags::READ_ONLY;
+    !memory_flags(code, access).intersects(special) && code.pointee(access.pointer()).is_some()
 }
 
 /// The part of a value at constant indices.
-fn part_of(b: &mut Builder, whole: Value, indices: &[Value]) -> Option<Value> {
+fn part_of(
+    b: &mut Builder,
+    simplifier: &mut Simplifier,
+    whole: Value,
+    indices: &[Value],
+) -> Option<Value> {
     if indices.is_empty() {
         return Some(whole);
     }
@@ -214,5 +202,5 @@ fn part_of(b: &mut Builder, whole: Value, indices: &[Value]) -> Option<Value> {
         .info(whole)
         .traits
         .intersects(Traits::STORAGE_ONLY | Traits::UNSIZED);
-    is_divisible.then(|| b.emit(Op::CompositeExtract, ty, &args))
+    is_divisible.then(|| simplifier.emit(b, Op::CompositeExtract, ty, &args))
 }

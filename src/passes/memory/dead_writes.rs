@@ -1,8 +1,8 @@
 //! Dead store elimination (DSE): removes a store that is overwritten before anything can read it.
 
 use super::WINDOW;
-use crate::analysis::{Overlap, Path, memory_flags};
-use crate::ir::{Builder, Code, Effect, Flags, Label, Value};
+use crate::analysis::{Footprint, Memories, Overlap, Path, memory_flags};
+use crate::ir::{Builder, Code, Effect, Flags, Label, Status, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -14,6 +14,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     dead.dedup_by_key(|&mut (arm, _)| arm);
     for &(arm, _) in &dead {
         b.func[arm].insts.retain(|value| value.is_some());
+        b.func.set_status(b.func.terminator(arm), Status::Edited);
     }
     !dead.is_empty()
 }
@@ -23,42 +24,34 @@ fn find_dead(code: Code, arm: Label, overwritten: &mut Vec<Path>, dead: &mut Vec
     overwritten.clear();
     for (position, &value) in code.func[arm].insts.iter().enumerate().rev() {
         let inst = &code.func[value];
-        match code.effect(inst) {
-            Effect::Store
-                if !memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::COHERENT) =>
-            {
+        let is_shared = || memory_flags(code, inst).intersects(Flags::VOLATILE | Flags::COHERENT);
+        match inst.op.effect() {
+            Effect::Store if is_shared() => overwritten.retain(|path| path.class.is_private()),
+            Effect::Store => {
                 let path = Path::of(code, inst.pointer());
-                let covers = |later: &Path| {
-                    matches!(
-                        later.overlap(&path, code),
-                        Overlap::Equal | Overlap::Contains
-                    )
-                };
-                if overwritten.iter().any(covers) {
+                if overwritten.iter().any(|later| later.covers(&path, code)) {
                     dead.push((arm, position));
-                } else if inst.as_store().is_whole() && code.pointee(inst.args[0]).is_some() {
+                } else if inst.as_store().is_whole() && code.pointee(inst.pointer()).is_some() {
                     overwritten.drain(..overwritten.len().saturating_sub(WINDOW));
                     overwritten.push(path);
                 }
             }
-            Effect::Load if !overwritten.is_empty() => {
-                let read = Path::of(code, inst.pointer());
-                overwritten.retain(|path| path.overlap(&read, code) == Overlap::Disjoint);
-            }
-            Effect::Load
-            | Effect::Pure
-            | Effect::Guarded
-            | Effect::Derivative
-            | Effect::Subgroup
-            | Effect::Debug => {}
-            Effect::Barrier | Effect::Signal | Effect::ImageWrite | Effect::Store => {
-                overwritten.retain(|path| path.class.is_private())
-            }
-            _ => {
+            Effect::Construct => {
                 for &inner in code.func.arms(value) {
                     find_dead(code, inner, overwritten, dead);
                 }
                 overwritten.clear();
+            }
+            effect if effect.is_repeatable() || overwritten.is_empty() => {}
+            _ => {
+                let reads = Footprint::of(code, inst).reads;
+                let own = inst.op.is_access().then(|| Path::of(code, inst.pointer()));
+                overwritten.retain(|path| {
+                    !reads.intersects(Memories::of(path.class))
+                        && own
+                            .as_ref()
+                            .is_none_or(|own| path.overlap(own, code) == Overlap::Disjoint)
+                });
             }
         }
     }

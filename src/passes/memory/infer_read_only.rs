@@ -4,7 +4,7 @@
 //! `NonWritable` is not enough, since another binding may be the same memory. A buffer must be
 //! `Restrict`, or the module must write to no buffer at all.
 
-use crate::analysis::{Memories, Use, module_variable_uses, root_of};
+use crate::analysis::{Footprint, Memories, Use, module_variable_uses, root_of};
 use crate::ir::{Code, Effect, Flags, GlobalMap, Inst, Label, Module, Op, Value};
 use crate::passes::Options;
 use spirv::Capability;
@@ -48,10 +48,9 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     candidates.retain(|&variable| !is_written[variable]);
     for &variable in &candidates {
         module.globals[variable].flags |= Flags::READ_ONLY;
-        module
-            .functions
-            .iter_mut()
-            .for_each(|func| func.is_settled = false);
+    }
+    if !candidates.is_empty() {
+        module.touch_all();
     }
     !candidates.is_empty()
 }
@@ -70,8 +69,9 @@ fn writes_of(code: Code, inst: &Inst) -> Writes {
                 true => Writes::Anything,
             }
         }
-        Effect::Unknown if inst.op == Op::FunctionCall => Writes::Nothing,
-        Effect::ImageWrite | Effect::Unknown => Writes::Anything,
-        _ => Writes::Nothing,
+        _ if inst.op == Op::FunctionCall || Footprint::of(code, inst).writes.is_empty() => {
+            Writes::Nothing
+        }
+        _ => Writes::Anything,
     }
 }

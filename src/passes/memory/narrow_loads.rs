@@ -19,7 +19,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         |read: Value| code.func[read].op != Op::Load || is_used_once(code.func[read].args[0]);
     let extracts = b
         .func
-        .all(Op::CompositeExtract)
+        .touched(Op::CompositeExtract)
         .filter(|&extract| is_narrowable(code, &code.func[extract]));
     let plan: FxHashMap<Value, Value> = extracts
         .map(|extract| (code.func[extract].args[0], extract))

@@ -1,109 +1,223 @@
-//! Inlining: replaces a call by the body. An early return becomes a jump out of a scope around it.
+//! Inlining: chooses the functions whose bodies the emitter puts in place of their calls.
 //!
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{
-    CallGraph, extent, may_pass_phi, may_replace_parameter, may_reroute_jumps, qualifiers,
-};
+use crate::analysis::{CallGraph, extent, may_pass_phi, may_reroute_jumps};
 use crate::error::{Result, bail};
-use crate::ir::{Builder, Cloner, Code, Function, Inst, Kind, Label, Loc, Module, Op, Value};
-use crate::passes::{MAX_NESTING, Options};
-use rustc_hash::FxHashMap;
+use crate::ir::{Code, Function, Label, Module, Op};
+use crate::passes::Options;
+use crate::passes::emit::{Callee, Callees, Plan, Reducers, emit};
+use crate::passes::variables::to_ssa::Survey;
 use spirv::{Decoration, FunctionControl};
 
-/// The largest function that is copied, with all that it calls; and the size past which a caller
-/// takes no more copies. Both are absolute, so that a second run finds nothing to grow.
+/// The largest function that is copied, with all that it calls.
 const MAX_CALLEE: usize = 8_192;
-const MAX_CALLER: usize = 100_000;
-
+/// The largest that is copied because it has to go.
+const MAX_FORCED: usize = 100_000;
 /// A switch with one case: its merge, branch, labels and phi.
 const SCOPE_WORDS: usize = 16;
 /// The start and end of a function, its first label and its type.
 const HEADER_WORDS: usize = 10;
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    run_with(module, options, &mut |module, _, step| match step {
-        Step::Inline(work) => work(module),
-        Step::Optimize => false,
-    })
-}
-
-/// What is due in one function. Either step may be left out.
-pub enum Step<'a> {
-    Inline(&'a dyn Fn(&mut Module) -> bool),
-    /// It is about to be copied more than once.
-    Optimize,
-}
-
-/// `take` gets each step with the index of its function, and says whether that has changed.
-pub fn run_with(
-    module: &mut Module,
-    options: &Options,
-    take: &mut dyn FnMut(&mut Module, usize, Step) -> bool,
-) -> bool {
-    if module.functions.len() < 2 {
-        return false;
-    }
-    let mut summaries = vec![Summary::default(); module.functions.len()];
-    let graph = CallGraph::of(module);
-    let calls = &graph.callees;
-    calls
-        .iter()
-        .flatten()
-        .for_each(|&callee| summaries[callee].callers += 1);
-    if calls.iter().all(Vec::is_empty) {
-        return false;
-    }
-    let mut changed = false;
-    for index in graph.callees_first() {
-        let handle = module.functions[index].handle;
-        let is_exported = module
-            .globals
-            .decoration(handle, Decoration::LinkageAttributes)
-            .is_some();
-        let callers = summaries[index].callers + usize::from(is_exported);
-        // One with several callers is summed up once it has been optimized.
-        if callers == 1 {
-            summaries[index] = Summary::of(module, index, callers, &summaries);
-        }
-        if !module.functions[index].is_tree() || callers == 1 && summaries[index].is_inlinable {
-            continue;
-        }
-        if !calls[index].is_empty() {
-            let work =
-                |module: &mut Module| inline_into(module, index, options.for_size, &summaries);
-            changed |= take(module, index, Step::Inline(&work));
-        }
-        if callers > 1 {
-            changed |= take(module, index, Step::Optimize);
-            summaries[index] = Summary::of(module, index, callers, &summaries);
+    let (mut inliner, mut changed) = (
+        Inliner::new(module, Reducers::INLINE, options.for_size),
+        false,
+    );
+    while let Some((index, is_shared)) = inliner.next_root(module) {
+        changed |= !inliner.inline_into(module, index).is_empty();
+        if is_shared {
+            inliner.consider(module, index);
         }
     }
     changed
 }
 
+/// Goes through a module's functions, each after those that it calls.
+pub struct Inliner {
+    graph: CallGraph,
+    /// The next is the last.
+    pending: Vec<usize>,
+    callers: Vec<usize>,
+    facts: Vec<Callee>,
+    /// The size of each function with all its calls inlined, at any depth.
+    expanded_sizes: Vec<usize>,
+    /// What runs in the walks that inline.
+    reducers: Reducers,
+    for_size: bool,
+}
+
+impl Inliner {
+    pub fn new(module: &Module, reducers: Reducers, for_size: bool) -> Self {
+        let (graph, count) = (CallGraph::of(module), module.functions.len());
+        let is_exported = |func: &Function| {
+            module
+                .globals
+                .is_decorated(func.handle, Decoration::LinkageAttributes)
+        };
+        let mut callers = Vec::from_iter(
+            module
+                .functions
+                .iter()
+                .map(|func| usize::from(is_exported(func))),
+        );
+        graph
+            .callees
+            .iter()
+            .flatten()
+            .for_each(|&callee| callers[callee] += 1);
+        let mut pending = graph.callees_first();
+        pending.retain(|&index| module.functions[index].is_tree());
+        pending.reverse();
+        let facts = std::iter::repeat_with(Callee::default)
+            .take(count)
+            .collect();
+        Self {
+            graph,
+            pending,
+            callers,
+            facts,
+            expanded_sizes: vec![0; count],
+            reducers,
+            for_size,
+        }
+    }
+
+    /// The next function that does not move into its caller, and whether it has several.
+    /// One that has must be given to `consider` once it is optimized.
+    pub fn next_root(&mut self, module: &Module) -> Option<(usize, bool)> {
+        while let Some(index) = self.pending.pop() {
+            if self.callers[index] == 1 {
+                self.consider(module, index);
+            }
+            if !self.facts[index].is_chosen {
+                return Some((index, self.callers[index] > 1));
+            }
+        }
+        None
+    }
+
+    /// Returns the reducers that have changed the function, which are none if no call has gone.
+    pub fn inline_into(&mut self, module: &mut Module, index: usize) -> Reducers {
+        if !self.graph.callees[index]
+            .iter()
+            .any(|&callee| self.facts[callee].is_chosen)
+        {
+            return Reducers::empty();
+        }
+        let plan = Plan {
+            reducers: self.reducers,
+            survey: self.survey(module, index),
+            callees: Callees {
+                functions: &module.functions,
+                facts: &self.facts,
+            },
+            ..Plan::default()
+        };
+        let emitted = emit(&mut module.globals, &module.functions[index], &plan);
+        // What could not move still takes in the functions that it calls.
+        for callee in emitted.declined {
+            if self.callers[callee] == 1 && !self.facts[callee].is_forced {
+                (self.callers[callee], self.facts[callee].is_chosen) = (0, false);
+                self.pending.push(callee);
+            }
+        }
+        if !emitted.changed.contains(Reducers::INLINE) {
+            return Reducers::empty();
+        }
+        module.functions[index] = emitted.func;
+        emitted.changed
+    }
+
+    fn survey(&self, module: &Module, index: usize) -> Survey {
+        let callees = Callees {
+            functions: &module.functions,
+            facts: &self.facts,
+        };
+        match self.reducers.contains(Reducers::PROMOTE) {
+            true => Survey::of(module.code(index), &|callee, position| {
+                callees.parameter(callee, position)
+            }),
+            false => Survey::default(),
+        }
+    }
+
+    /// Decides whether the calls of a function are to be inlined.
+    pub fn consider(&mut self, module: &Module, index: usize) {
+        let (code, func, callers) = (
+            module.code(index),
+            &module.functions[index],
+            self.callers[index],
+        );
+        let extent = extent(func, Label::BODY);
+        let (mut expanded_size, mut names_function) = (extent.instructions, false);
+        for inst in func.possible_calls().iter().map(|&call| &func[call]) {
+            let named = code
+                .args_of(inst)
+                .iter()
+                .find_map(|&arg| code.globals.function_index(arg));
+            // It may not refer ahead, which it could once it has moved to an earlier function.
+            names_function |= inst.op == Op::ExtInst && named.is_some();
+            let size = named
+                .filter(|_| inst.op.is_call())
+                .map(|callee| self.expanded_sizes[callee]);
+            expanded_size = expanded_size.saturating_add(size.unwrap_or(0));
+        }
+        let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
+        let may_jump_out = may_pass_phi(code, func.handle) && may_reroute_jumps(code, Label::BODY);
+        let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
+            && !names_function
+            && (may_jump_out || !returns_early(func));
+        let shrinks = || {
+            // The call and the last return go. Other returns need a construct to leave.
+            let copy = extent.words + if returns_early(func) { SCOPE_WORDS } else { 0 };
+            let (call, definition) = (
+                8 + func.params.len(),
+                extent.words + HEADER_WORDS + 4 * func.params.len(),
+            );
+            copy * callers <= definition + call * callers
+        };
+        let pays = callers == 1 || expanded_size <= MAX_CALLEE && (!self.for_size || shrinks());
+        self.expanded_sizes[index] = expanded_size;
+        self.facts[index] = Callee {
+            is_chosen: is_inlinable && pays,
+            moves: callers == 1,
+            is_forced: false,
+            size: extent.instructions,
+            depth: extent.depth,
+            survey: if is_inlinable && pays {
+                self.survey(module, index)
+            } else {
+                Survey::default()
+            },
+        };
+    }
+}
+
+fn returns_early(func: &Function) -> bool {
+    let (last, mut found) = (func.terminator(Label::BODY), false);
+    func.walk(Label::BODY, &mut |value, inst| {
+        found |= matches!(inst.op, Op::Return | Op::ReturnValue) && value != last
+    });
+    found
+}
+
 /// Inlines the chosen functions everywhere, whatever it costs, and removes them.
 pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result<bool> {
-    let chosen: Vec<bool> = (0..module.functions.len())
-        .map(|index| is_chosen(module.code(index)))
-        .collect();
-    let graph = CallGraph::of(module);
-    let mut summaries = vec![Summary::default(); chosen.len()];
-    for index in graph.callees_first() {
-        if module.functions[index].is_tree()
-            && graph.callees[index].iter().any(|&callee| chosen[callee])
-        {
-            inline_into(module, index, false, &summaries);
-        }
-        if chosen[index] && module.functions[index].is_tree() {
-            let summary = Summary::of(module, index, 1, &summaries);
-            summaries[index] = Summary {
-                is_inlinable: summary.size <= MAX_CALLER,
-                is_forced: true,
-                ..summary
-            };
-        }
+    let chosen =
+        Vec::from_iter((0..module.functions.len()).map(|index| is_chosen(module.code(index))));
+    let mut inliner = Inliner::new(module, Reducers::INLINE, false);
+    while let Some(index) = inliner.pending.pop() {
+        inliner.inline_into(module, index);
+        let extent = extent(&module.functions[index], Label::BODY);
+        inliner.facts[index] = Callee {
+            is_chosen: chosen[index] && extent.instructions <= MAX_FORCED,
+            moves: true,
+            is_forced: true,
+            depth: extent.depth,
+            ..Callee::default()
+        };
     }
     if let Some(&callee) = CallGraph::of(module)
         .callees
@@ -122,240 +236,4 @@ pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result
     let mut chosen_in_order = chosen.iter();
     module.retain_functions(|_| chosen_in_order.next() == Some(&false));
     Ok(chosen.contains(&true))
-}
-
-#[derive(Clone, Default)]
-struct Summary {
-    callers: usize,
-    size: usize,
-    /// The size with all calls inlined, at any depth.
-    expanded_size: usize,
-    /// With the instructions that start and end a function.
-    definition_words: usize,
-    /// How many more words a copy is expected to have than the call.
-    growth_per_call: isize,
-    depth: usize,
-    returns_early: bool,
-    is_inlinable: bool,
-    /// Whether it has to go, even at the cost of its parameters' qualifiers.
-    is_forced: bool,
-}
-
-impl Summary {
-    fn of(module: &Module, index: usize, callers: usize, summaries: &[Summary]) -> Self {
-        let (code, func) = (module.code(index), &module.functions[index]);
-        if !func.is_tree() || callers == 0 {
-            return Self {
-                callers,
-                ..Self::default()
-            };
-        }
-        let extent = extent(func, Label::BODY);
-        let (mut expanded_size, mut names_function) = (extent.instructions, false);
-        for inst in func.possible_calls().iter().map(|&call| &func[call]) {
-            let mut named = code
-                .args_of(inst)
-                .iter()
-                .filter_map(|&arg| code.globals.function_index(arg));
-            match (inst.op, named.next()) {
-                // It may not refer ahead, which it could once it has moved to an earlier function.
-                (Op::ExtInst, Some(_)) => names_function = true,
-                (op, Some(callee)) if op.is_call() => {
-                    expanded_size = expanded_size.saturating_add(summaries[callee].expanded_size)
-                }
-                _ => {}
-            }
-        }
-        let (last, mut returns_early) = (func.terminator(Label::BODY), false);
-        if extent.depth > 0 {
-            func.walk(Label::BODY, &mut |value, inst| {
-                returns_early |= is_return(inst.op) && value != last
-            });
-        }
-        let control = FunctionControl::from_bits_retain(code.inst(func.handle).args[0].number());
-        let is_inlinable = !control.contains(FunctionControl::DONT_INLINE)
-            && !names_function
-            && (!returns_early
-                || may_pass_phi(code, func.handle) && may_reroute_jumps(code, Label::BODY));
-        // The call and the last return go. Other returns need a construct to leave.
-        let copy = extent.words + if returns_early { SCOPE_WORDS } else { 0 };
-        let call = 8 + func.params.len();
-        Self {
-            callers,
-            definition_words: extent.words + HEADER_WORDS + 4 * func.params.len(),
-            growth_per_call: copy as isize - call as isize,
-            size: extent.instructions,
-            expanded_size,
-            depth: extent.depth,
-            returns_early,
-            is_inlinable,
-            is_forced: false,
-        }
-    }
-
-    fn is_worth_copying(&self, for_size: bool) -> bool {
-        self.expanded_size <= MAX_CALLEE
-            && (!for_size
-                || self.growth_per_call * self.callers as isize <= self.definition_words as isize)
-    }
-}
-
-fn is_return(op: Op) -> bool {
-    matches!(op, Op::Return | Op::ReturnValue)
-}
-
-fn inline_into(module: &mut Module, caller: usize, for_size: bool, summaries: &[Summary]) -> bool {
-    let mut func = std::mem::take(&mut module.functions[caller]);
-    let mut inliner = Inliner {
-        functions: &module.functions,
-        summaries,
-        for_size,
-        size: extent(&func, Label::BODY).instructions,
-        changed: false,
-    };
-    inliner.arm(
-        &mut Builder::new(&mut module.globals, &mut func),
-        Label::BODY,
-        &mut Site::default(),
-        0,
-    );
-    func.declare_resolved();
-    let changed = inliner.changed;
-    module.functions[caller] = func;
-    module.edit(caller, |_| changed)
-}
-
-struct Inliner<'a> {
-    functions: &'a [Function],
-    summaries: &'a [Summary],
-    for_size: bool,
-    size: usize,
-    changed: bool,
-}
-
-/// The call that the code at hand was copied for.
-#[derive(Default)]
-struct Site {
-    /// `Value::NONE` for the caller's own code.
-    call: Value,
-    /// The scope that returns jump out of, if there is more than the last.
-    exit: Option<Label>,
-    /// Whether its constructs are known to hold no calls and no returns.
-    is_plain: bool,
-    locations: FxHashMap<Loc, Loc>,
-}
-
-impl Site {
-    /// The opcodes that need a visit. Inside a debug scope, every location changes.
-    fn wanted(&self, b: &Builder) -> impl Fn(Op) -> bool + use<> {
-        let relocates = b.globals.location(b.inst(self.call).loc).scope.is_some();
-        let is_plain = self.is_plain;
-        move |op| relocates || op.is_construct() && !is_plain || op.is_call() || is_return(op)
-    }
-}
-
-impl Inliner<'_> {
-    fn arm(&mut self, b: &mut Builder, arm: Label, site: &mut Site, depth: usize) {
-        let is_wanted = site.wanted(b);
-        b.rewrite_where(arm, is_wanted, |b, value| self.visit(b, value, site, depth));
-    }
-
-    fn visit(&mut self, b: &mut Builder, value: Value, site: &mut Site, depth: usize) {
-        if b.loc.is_some() && site.call.is_some() {
-            let (own, call) = (b.loc, b.func[site.call].loc);
-            b.loc = *site
-                .locations
-                .entry(own)
-                .or_insert_with(|| b.globals.inlined_location(own, call));
-            b.func[value].loc = b.loc;
-        }
-        match (b.func[value].op, site.exit) {
-            (Op::FunctionCall | Op::PureCall, _) => self.call(b, value, depth),
-            (Op::Return | Op::ReturnValue, Some(exit)) => {
-                (b.func[value].op, b.func[value].label) = (Op::Jump, exit);
-                b.place(value);
-            }
-            (Op::ReturnValue, None) if site.call.is_some() => {
-                b.replace(site.call, b.func[value].args[0])
-            }
-            (Op::Return, None) if site.call.is_some() => {}
-            _ => {
-                b.place(value);
-                for index in 0..b.func.arms(value).len() {
-                    self.arm(b, b.func.arms(value)[index], site, depth + 1);
-                }
-            }
-        }
-    }
-
-    fn call(&mut self, b: &mut Builder, call: Value, depth: usize) {
-        let index = b
-            .globals
-            .function_index(b.func[call].args[0])
-            .expect("a callee is in the module");
-        let (callee, summary) = (&self.functions[index], &self.summaries[index]);
-        let fits = summary.callers == 1
-            || self.size + summary.size <= MAX_CALLER && summary.is_worth_copying(self.for_size);
-        let mut arguments = callee.params.iter().zip(&b.func.args(call)[1..]);
-        let code = Code {
-            func: callee,
-            globals: b.globals,
-        };
-        let keeps_qualifiers = summary.is_forced
-            || arguments.all(|(&param, &argument)| {
-                may_replace_parameter(code, param, qualifiers(b.code(), argument))
-            });
-        if !summary.is_inlinable
-            || !fits
-            || !keeps_qualifiers
-            || depth + summary.depth >= MAX_NESTING
-        {
-            return b.place(call);
-        }
-        self.size += summary.size;
-        self.changed = true;
-
-        b.func.reserve(summary.size);
-        let mut cloner = Cloner::from_function(callee);
-        for (&param, position) in callee.params.iter().zip(1..) {
-            let copy = cloner.copy_alone(b, param);
-            b.replace(copy, b.func.args(call)[position]);
-            cloner.map(param, b.func.resolve(copy));
-        }
-        for &variable in &callee.variables {
-            let copy = cloner.copy_alone(b, variable);
-            b.func.variables.push(copy);
-        }
-        let body: Vec<_> = callee[Label::BODY]
-            .insts
-            .iter()
-            .map(|&value| cloner.copy(b, value))
-            .collect();
-        drop(cloner);
-
-        let exit = summary.returns_early.then(|| b.construct(Op::Scope, &[]));
-        let mut site = Site {
-            call,
-            exit,
-            is_plain: exit.is_none() && callee.possible_calls().is_empty(),
-            locations: FxHashMap::default(),
-        };
-        let mut place_body = |b: &mut Builder| {
-            b.splice_where(&body, site.wanted(b), |b, value| {
-                self.visit(b, value, &mut site, depth + 1)
-            })
-        };
-        let Some(exit) = exit else {
-            return place_body(b);
-        };
-        b.arm(exit, place_body);
-        if b.info(call).kind != Kind::Void {
-            let phi = Inst {
-                flags: b.func[call].flags,
-                ..Inst::new(Op::Phi, b.ty(call), [])
-            };
-            let phi = b.func.add_phi(exit, phi);
-            b.replace(call, phi);
-        }
-    }
 }

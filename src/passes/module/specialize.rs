@@ -76,7 +76,7 @@ fn fold(module: &mut Module) {
         for value in (0..func.value_count()).map(Value::local) {
             func.edit_args(value, |args| share(&shared, args));
         }
-        func.note_change();
+        func.touch_all();
     }
 }
 

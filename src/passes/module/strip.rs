@@ -19,12 +19,6 @@ bitflags::bitflags! {
     }
 }
 
-pub fn has_debug_info(module: &Module) -> bool {
-    let globals = &module.globals;
-    globals.has_locations()
-        || all_globals(globals).any(|global| globals.debug_number(&globals[global]).is_some())
-}
-
 pub fn run(module: &mut Module, strip: Strip) {
     if strip.intersects(Strip::DEBUG_INFO | Strip::NON_SEMANTIC) {
         instructions(module, strip);

@@ -3,7 +3,7 @@
 //! to end.
 
 use crate::analysis::Liveness;
-use crate::ir::{Builder, Effect, Inst, Label, Op, Value};
+use crate::ir::{Builder, Effect, Inst, Label, Op, Status, Value};
 use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -47,7 +47,14 @@ impl Sweep {
             Op::Jump if b.func[value].args.is_empty() => {}
             Op::Jump => self.drop_dead_operands(b, value),
             _ if !self.liveness.is_live(value) => return false,
-            op if op.is_construct() => self.construct(b, b.func[value].label),
+            op if op.is_construct() => {
+                let outer = std::mem::take(&mut self.changed);
+                self.construct(b, b.func[value].label);
+                if self.changed {
+                    b.func.set_status(value, Status::Reduced);
+                }
+                self.changed |= outer;
+            }
             _ => {}
         }
         true

@@ -51,8 +51,8 @@ fn has_candidates(b: &Builder) -> bool {
         last.is_some_and(|last| code.func[last].op == Op::Store)
     };
     b.func
-        .all(Op::Select)
-        .chain(b.func.all(Op::If))
+        .touched(Op::Select)
+        .chain(b.func.touched(Op::If))
         .any(|choice| match &code.func.args(choice)[..] {
             [_, then, otherwise] => {
                 [then, otherwise]

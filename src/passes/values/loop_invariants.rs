@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 const MAX_COST: usize = 2;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if options.for_size || !b.func.has_constructs() {
+    if options.for_size || b.func.touched(Op::Loop).next().is_none() {
         return false;
     }
     let code = b.code();
@@ -20,7 +20,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         code,
         homes: ValueMap::with_len(code.func.value_count()),
     };
-    let loops = Vec::from_iter(b.func.all(Op::Loop)).into_iter().rev();
+    let loops = Vec::from_iter(b.func.touched(Op::Loop)).into_iter().rev();
     let plan: FxHashMap<_, _> = loops
         .map(|construct| (construct, finder.invariants(construct)))
         .filter(|(_, invariants)| !invariants.is_empty())

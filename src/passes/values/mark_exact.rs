@@ -42,5 +42,6 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
             true
         });
     }
+    module.touch_all();
     true
 }

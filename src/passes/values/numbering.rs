@@ -28,13 +28,13 @@ impl Numbering {
         }
     }
 
-    pub fn mark(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub fn forget_since(&mut self, mark: usize) {
+    /// Forgets the values that are not among the first `time` of their function.
+    pub fn forget_since(&mut self, time: usize) {
         let mask = self.buckets.len() - 1;
-        for entry in self.entries.drain(mark..).rev() {
+        while let Some(entry) = self
+            .entries
+            .pop_if(|entry| !entry.value.is_older_than(time))
+        {
             self.buckets[entry.hash as usize & mask] = entry.older;
         }
     }
@@ -86,6 +86,9 @@ impl Numbering {
 
     #[inline]
     fn add_hashed(&mut self, value: Value, hash: u32) {
+        if self.entries.len() == self.buckets.len() {
+            self.grow();
+        }
         let bucket = hash as usize & (self.buckets.len() - 1);
         self.entries.push(Entry {
             value,
@@ -93,6 +96,15 @@ impl Numbering {
             older: self.buckets[bucket],
         });
         self.buckets[bucket] = self.entries.len() as u32;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let smaller = std::mem::replace(self, Self::new(4 * self.entries.len()));
+        smaller
+            .entries
+            .iter()
+            .for_each(|entry| self.add_hashed(entry.value, entry.hash));
     }
 }
 

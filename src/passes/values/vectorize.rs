@@ -58,14 +58,14 @@ fn has_candidates(b: &Builder) -> bool {
     let are_parallel = |pair: &[Value]| op(pair[0]) == op(pair[1]) && op(pair[0]).is_lanewise();
     let args = |value: Value| b.func.args(value);
     b.func
-        .all(Op::CompositeConstruct)
+        .touched(Op::CompositeConstruct)
         .any(|value| args(value).windows(2).any(are_parallel))
         || b.func
-            .all(Op::FAdd)
+            .touched(Op::FAdd)
             .any(|value| args(value).iter().all(|&term| op(term) == Op::FMul))
         || b.func
-            .all(Op::LogicalAnd)
-            .chain(b.func.all(Op::LogicalOr))
+            .touched(Op::LogicalAnd)
+            .chain(b.func.touched(Op::LogicalOr))
             .any(|value| are_parallel(args(value)))
 }
 

@@ -10,7 +10,7 @@
 //! Front ends make such a copy each time that they index a value dynamically.
 
 use crate::analysis::{Path, Use, is_repeatable, root_of, takes_uniform_indices};
-use crate::ir::{Args, Builder, Code, Flags, Kind, Label, LabelMap, Op, Traits, Value};
+use crate::ir::{Args, Builder, Code, Flags, Kind, Label, LabelMap, Op, Status, Traits, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
             b.globals.info(b.code().pointee(variable)),
         );
         inst.op == Op::Variable
+            && b.func.status_of(variable) != Status::Settled
             && !inst.flags.contains(Flags::VOLATILE)
             && info.is_aggregate()
             && (Traits::HANDLE | Traits::MATRIX).contains(info.traits)

@@ -1,14 +1,13 @@
-//! Correlated value propagation, if merging and loop peeling, in that order. A later phase waits
-//! until the earlier ones have nothing left to do.
+//! If merging and loop peeling. The pass of this name also has the emitter use known conditions.
 //!
-//! Some of NIR's rewrites are this IR's normal form, and live elsewhere: `simplify` moves the code
+//! Some of NIR's rewrites are this IR's normal form, and live elsewhere: the emitter moves the code
 //! after a loop terminator out of its if and merges the jumps that end both arms, `scopes` removes
 //! a last continue, and lowering leaves out an empty then arm.
 
-mod known_values;
 mod loop_header;
 mod merge;
 mod peel;
+mod unread_sources;
 
 use crate::ir::{Builder, Op};
 use crate::passes::Options;
@@ -25,19 +24,21 @@ pub struct IfOptions {
 }
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if !b.func.has_constructs() {
+    if b.func
+        .touched(Op::If)
+        .chain(b.func.touched(Op::Loop))
+        .next()
+        .is_none()
+    {
         return false;
     }
-    if known_values::run(b) {
-        return true;
-    }
-    let mut changed = false;
+    let mut changed = unread_sources::drop_all(b);
     b.rewrite_each(
         |op| matches!(op, Op::If | Op::Loop),
         |b, value| {
             changed |= match b.func[value].op {
                 Op::If => return changed |= merge::place_if(b, value, &options.ifs),
-                Op::Loop if !changed => Header::of(b.func, value).is_some_and(|header| {
+                Op::Loop => Header::of(b.func, value).is_some_and(|header| {
                     loop_header::simplify_header(b, &header, options)
                         || peel::initial_if(b, &header)
                         || peel::initial_break(b, &header)

@@ -84,7 +84,7 @@ fn copy_start(b: &mut Builder, header: &Header, edge: Edge, arm: Label, carried:
         .collect()
 }
 
-fn cloner_for(b: &Builder, header: &Header, edge: Edge) -> Cloner<'static> {
+fn cloner_for(b: &Builder, header: &Header, edge: Edge) -> Cloner {
     let mut cloner = Cloner::default();
     for &phi in &b.func[header.body].phis {
         cloner.map(

@@ -1,131 +1,57 @@
-//! Constant folding, instruction combining and CSE: one sweep that folds constants, applies the
-//! algebraic rules, numbers values and removes branches that are decided. Each feeds the others, so
-//! a chain of them takes one visit.
+//! Constant folding, instruction combining and CSE, as a reducer of the emitter. What a rule makes
+//! is simplified in turn, so a chain of rewrites takes one visit.
 
-mod branches;
 mod composites;
 mod lanes;
 mod matcher;
 mod operands;
 mod outline;
-mod phis;
+
 #[cfg(test)]
 mod rule_tests;
 mod rules;
 
 use super::numbering::Numbering;
-use crate::analysis::{
-    Lane, Lanes, constant_lanes, evaluate, is_repeatable, lanes_in, mask_of, memory_flags,
-};
-use crate::ir::{
-    Args, Builder, Effect, Flags, Function, Inst, Kind, Label, LabelMap, Op, Type, Value, ValueMap,
-};
-use crate::passes::Options;
+use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, mask_of, memory_flags};
+use crate::ir::{Args, Builder, Flags, Function, Inst, Kind, Op, Type, Value};
 use smallvec::SmallVec;
 
-pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let mut simplifier = Simplifier::new(b.func);
-    simplifier.arm(b, Label::BODY);
-    if !simplifier.has_stale_uses {
-        b.func.declare_resolved();
-    }
-    simplifier.changed
-}
-
-struct Simplifier {
-    numbering: Numbering,
-    /// The jumps to each label that have been placed.
-    jumps: LabelMap<SmallVec<[Value; 4]>>,
-    /// The values of the arms that have ended.
-    out_of_scope: ValueMap<bool>,
+pub struct Simplifier {
+    /// `None` if it is switched off, and places all that it is given.
+    numbering: Option<Numbering>,
     /// What new instructions inherit from the one that they replace.
     flags: Flags,
-    /// Whether a loop phi has been replaced after its uses were visited.
-    has_stale_uses: bool,
-    changed: bool,
 }
 
 impl Simplifier {
-    fn new(func: &Function) -> Self {
+    pub fn new(source: &Function, is_on: bool) -> Self {
         Self {
-            numbering: Numbering::new(func.value_count()),
-            jumps: LabelMap::of(func),
-            out_of_scope: ValueMap::with_len(func.value_count()),
+            numbering: is_on.then(|| Numbering::new(source.value_count())),
             flags: Flags::empty(),
-            has_stale_uses: false,
-            changed: false,
         }
     }
 
-    fn arm(&mut self, b: &mut Builder, arm: Label) {
-        let (known, end) = (self.numbering.mark(), b.func.terminator(arm));
-        let len = |func: &Function| {
-            let ends_unreachable = func[func.terminator(arm)].op == Op::Unreachable;
-            ends_unreachable.then(|| func.executable(arm).count())
-        };
-        let before = len(b.func);
-        b.rewrite(arm, |b, value| self.visit(b, value));
-        // What follows a construct that never ends is dropped in passing.
-        self.changed |= b.func.terminator(arm) != end && len(b.func) != before;
-        if arm != Label::BODY {
-            self.numbering.forget_since(known);
-            self.end_scope(b.func, &b.func[arm].phis);
-            self.end_scope(b.func, &b.func[arm].insts);
-        }
+    pub fn forget_since(&mut self, time: usize) {
+        self.numbering
+            .iter_mut()
+            .for_each(|numbering| numbering.forget_since(time));
     }
 
-    fn end_scope(&mut self, func: &Function, values: &[Value]) {
-        for &value in values {
-            self.out_of_scope[value] = true;
-            if func[value].op.is_construct() {
-                self.end_scope(func, &func[func[value].label].phis);
+    /// Simplifies the operands of any instruction. Returns whether it did.
+    #[inline]
+    pub fn trim_operands(&self, b: &mut Builder, value: Value) -> bool {
+        self.numbering.is_some()
+            && match b.func[value].op {
+                Op::Store => trim_store(b, value),
+                _ => operands::skip_sign_casts(b, value),
             }
-        }
-    }
-
-    fn visit(&mut self, b: &mut Builder, value: Value) {
-        self.skip_sign_casts(b, value);
-        let inst = &b.func[value];
-        match inst.op.effect() {
-            Effect::Construct => self.construct(b, value),
-            Effect::Terminator if inst.op == Op::Jump => self.place_jump(b, value),
-            Effect::Store => self.store(b, value),
-            _ if is_repeatable(b.code(), inst) => {
-                let simplest = self.simplest(b, value);
-                if simplest != value {
-                    b.replace(value, simplest);
-                    self.changed = true;
-                }
-            }
-            _ => b.place(value),
-        }
-    }
-
-    /// Storing an undefined lane may as well leave what is there. A whole store stays whole,
-    /// since it is shorter than any partial one.
-    fn store(&mut self, b: &mut Builder, store: Value) {
-        let (code, inst) = (b.code(), &b.func[store]);
-        let (data, mask) = (inst.args[1], inst.args[2]);
-        let is_defined = |&lane: &u32| !Lane::trace(code, data, lane).is_undefined();
-        let defined = match mask {
-            _ if b.globals.is_undef(data) => Value::literal(0),
-            Inst::WHOLE => mask,
-            _ => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
-        };
-        if defined != mask && !memory_flags(code, inst).contains(Flags::VOLATILE) {
-            b.func.set_arg(store, 2, defined);
-            self.changed = true;
-        }
-        if b.func[store].args[2] != Value::literal(0) {
-            b.place(store);
-        }
     }
 
     /// The value that stands for an instruction without effects. Places it if that is itself.
-    fn simplest(&mut self, b: &mut Builder, value: Value) -> Value {
+    pub fn simplest(&mut self, b: &mut Builder, value: Value) -> Value {
         let inst = &b.func[value];
         // A decoration that we do not model, such as a rounding mode, may forbid any rewrite.
-        if inst.decorations.is_empty() {
+        if inst.decorations.is_empty() && self.numbering.is_some() {
             let outer = std::mem::replace(&mut self.flags, inst.flags);
             let reduced = self.reduce(b, value);
             self.flags = outer;
@@ -133,16 +59,23 @@ impl Simplifier {
                 return reduced;
             }
         }
-        self.numbering
-            .find_or_add(b.func, value, |_, _| true)
-            .unwrap_or_else(|| {
-                b.place(value);
-                value
-            })
+        self.number(b, value)
+    }
+
+    /// Like `simplest`, for an instruction that no rule applies to.
+    #[inline]
+    pub fn number(&mut self, b: &mut Builder, value: Value) -> Value {
+        let numbering = self.numbering.as_mut();
+        let twin =
+            numbering.and_then(|numbering| numbering.find_or_add(b.func, value, |_, _| true));
+        twin.unwrap_or_else(|| {
+            b.place(value);
+            value
+        })
     }
 
     /// Like `Builder::emit`, but simplified.
-    fn emit(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
+    pub fn emit(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
         let inst = b.func.make(op, ty, args);
         let value = b.create(Inst {
             flags: self.flags,
@@ -192,6 +125,24 @@ impl Simplifier {
             result => result,
         }
     }
+}
+
+/// Storing an undefined lane may as well leave what is there. A whole store stays whole, since it
+/// is shorter than any partial one.
+fn trim_store(b: &mut Builder, value: Value) -> bool {
+    let (code, store) = (b.code(), b.func[value].as_store());
+    let is_defined = |&lane: &u32| !Lane::trace(code, store.value, lane).is_undefined();
+    let defined = match store.mask {
+        _ if b.globals.is_undef(store.value) => Value::literal(0),
+        Inst::WHOLE => return false,
+        mask => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
+    };
+    let applies =
+        defined != store.mask && !memory_flags(code, &b.func[value]).contains(Flags::VOLATILE);
+    if applies {
+        b.func.set_arg(value, 2, defined);
+    }
+    applies
 }
 
 fn fold(b: &mut Builder, inst: &Inst) -> Option<Value> {

@@ -30,29 +30,25 @@ fn signless_operands(b: &Builder, inst: &Inst) -> Range<usize> {
     }
 }
 
-impl Simplifier {
-    #[inline]
-    pub(super) fn skip_sign_casts(&mut self, b: &mut Builder, user: Value) {
-        let is_cast = |&arg: &Value| b.func.op(arg) == Op::Bitcast;
-        if let [first, second, ..] = &b.func.args(user)[..]
-            && (is_cast(first) | is_cast(second))
+/// Returns whether there were any.
+#[inline]
+pub fn skip_sign_casts(b: &mut Builder, user: Value) -> bool {
+    let [first, second, _] = b.func[user].args.head();
+    if (b.func.op(first) != Op::Bitcast) & (b.func.op(second) != Op::Bitcast) {
+        return false;
+    }
+    for index in signless_operands(b, &b.func[user]) {
+        while let cast = b.func[user].args[index]
+            && changes_only_the_sign(b.code(), cast)
+            && !b.inst(cast).flags.contains(Flags::NON_UNIFORM)
         {
-            self.skip_signless_casts(b, user);
+            b.func.set_arg(user, index, b.inst(cast).args[0]);
         }
     }
+    b.func[user].args.head()[..2] != [first, second]
+}
 
-    fn skip_signless_casts(&mut self, b: &mut Builder, user: Value) {
-        for index in signless_operands(b, &b.func[user]) {
-            let cast = b.func.args(user)[index];
-            if changes_only_the_sign(b.code(), cast)
-                && !b.inst(cast).flags.contains(Flags::NON_UNIFORM)
-            {
-                b.func.set_arg(user, index, b.inst(cast).args[0]);
-                self.changed = true;
-            }
-        }
-    }
-
+impl Simplifier {
     /// `(c ? 1 : 2) + 3` becomes `c ? 4 : 5`.
     pub(super) fn fold_into_select(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let inst = &b.func[value];
@@ -121,7 +117,7 @@ impl Simplifier {
         {
             self.emit(b, Op::Load, whole_type, &[base])
         } else {
-            self.numbering.find(
+            self.numbering.as_ref()?.find(
                 b.func,
                 &Inst {
                     flags,

@@ -11,11 +11,10 @@
 
 mod shape;
 
-use crate::analysis::{
-    Path, are_indexed_arrays, has_free_layout, module_variable_uses, root_of, variable_uses,
-};
+use crate::analysis::{Path, has_free_layout, module_variable_uses, root_of, variable_uses};
 use crate::ir::{
-    Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Operands, Type, Value,
+    Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Operands, Status, Type,
+    Value,
 };
 use crate::passes::Options;
 use crate::spv::ExtSet;
@@ -28,8 +27,10 @@ use spirv::Decoration;
 pub fn run_on_locals(b: &mut Builder, _: &Options) -> bool {
     let code = b.code();
     let is_aggregate = |&variable: &Value| code.globals.info(code.pointee(variable)).is_aggregate();
-    let aggregates = code.func.variables.iter().copied().filter(is_aggregate);
-    if aggregates.clone().next().is_none() || are_indexed_arrays(code, aggregates) {
+    let is_candidate = |variable: &Value| {
+        code.func.status_of(*variable) != Status::Settled && is_aggregate(variable)
+    };
+    if !code.func.variables.iter().any(is_candidate) {
         return false;
     }
     let mut shapes = Shapes::default();

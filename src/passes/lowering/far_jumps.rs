@@ -12,9 +12,12 @@
 
 use crate::analysis::has_pinned_phi;
 use crate::ir::{Args, Builder, Flags, Label, LabelMap, Op, Value};
+use crate::passes::Options;
 
-pub fn legalize_far_jumps(b: &mut Builder) {
-    Legalizer::default().arm(b, Label::BODY);
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    let mut legalizer = Legalizer::default();
+    legalizer.arm(b, Label::BODY);
+    legalizer.changed
 }
 
 #[derive(Default)]
@@ -25,6 +28,7 @@ struct Legalizer {
     depths: LabelMap<Option<usize>>,
     /// The scope that continues the innermost loop.
     continuing: Option<Label>,
+    changed: bool,
 }
 
 struct Breakable {
@@ -64,6 +68,7 @@ impl Legalizer {
             && self.depths[label].is_some_and(|outer| outer < depth)
         {
             innermost.far_jumps.push(jump);
+            self.changed = true;
         }
     }
 

@@ -3,11 +3,13 @@
 
 use crate::analysis::{ConditionalJump, contains_jump_out, count_jumps};
 use crate::ir::{Builder, Flags, Function, Label, Op, Value};
+use crate::passes::Options;
 
-pub fn choose_continue_targets(b: &mut Builder) {
-    if !b.func.has_constructs() || b.func.all(Op::Scope).next().is_none() {
-        return;
+pub fn run(b: &mut Builder, _: &Options) -> bool {
+    if b.func.all(Op::Scope).is_empty() {
+        return false;
     }
+    let mut changed = false;
     let jumps = count_jumps(b.func);
     b.rewrite_each(
         |op| matches!(op, Op::Scope | Op::Loop),
@@ -17,11 +19,13 @@ pub fn choose_continue_targets(b: &mut Builder) {
                 (Op::Scope, &[arm])
                     if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) =>
                 {
-                    return b.dissolve(exit, arm, |b, value| b.place(value));
+                    changed = true;
+                    return b.dissolve(exit, arm);
                 }
                 (Op::Loop, &[body]) => {
                     if let Some(scope) = continue_scope(b.func, exit, body) {
                         b.func[scope].flags |= Flags::CONTINUE;
+                        changed = true;
                     }
                 }
                 _ => {}
@@ -29,6 +33,7 @@ pub fn choose_continue_targets(b: &mut Builder) {
             b.place(value);
         },
     );
+    changed
 }
 
 /// The last scope of a loop's body, if the code after it can be a continue construct: that runs

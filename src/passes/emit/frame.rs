@@ -1,0 +1,114 @@
+//! One function that is being copied, and what its values and labels have become.
+
+use crate::ir::{Code, Function, Globals, Inst, Label, LabelMap, Loc, Op, Value, ValueMap};
+use crate::passes::variables::to_ssa::Survey;
+use rustc_hash::FxHashMap;
+
+/// How many instructions further a change can make a rule apply.
+pub const HOT: u32 = 3;
+
+/// What stands for a value of the source. For a pointer into a promoted variable, that is the
+/// variable's slot, as a literal.
+#[derive(Clone, Copy, Default)]
+pub struct Copied {
+    pub value: Value,
+    /// `HOT` where something has changed, and one less with each user from there.
+    pub heat: u32,
+}
+
+impl Copied {
+    pub fn cold(value: Value) -> Self {
+        Self { value, heat: 0 }
+    }
+}
+
+pub struct Frame<'a> {
+    pub func: &'a Function,
+    pub survey: &'a Survey,
+    pub copies: ValueMap<Copied>,
+    /// The position of each open label's join.
+    pub joins: LabelMap<usize>,
+    /// The call that is being inlined. Its returns then are jumps to `Label::BODY`.
+    call: Option<Inst>,
+    /// A value past the function's own, which serves as the phi of those jumps.
+    result: Option<Value>,
+    /// Those of the callee's locations that have been linked to the call's.
+    locations: FxHashMap<Loc, Loc>,
+    /// The if that ends the loop being unrolled, and its condition in this trip.
+    pub decided: (Value, bool),
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(func: &'a Function, survey: &'a Survey) -> Self {
+        Self {
+            func,
+            survey,
+            copies: ValueMap::with_len(func.value_count() + 1),
+            joins: LabelMap::of(func),
+            call: None,
+            result: None,
+            locations: FxHashMap::default(),
+            decided: (Value::NONE, false),
+        }
+    }
+
+    pub fn enter(&mut self, call: Inst, has_result: bool) {
+        self.call = Some(call);
+        self.result = has_result.then(|| Value::local(self.func.value_count()));
+        self.locations.clear();
+    }
+
+    pub fn code(&self, globals: &'a Globals) -> Code<'a> {
+        Code {
+            globals,
+            func: self.func,
+        }
+    }
+
+    /// The instruction behind a local value. Behind the result, that is the call.
+    pub fn inst(&self, value: Value) -> &Inst {
+        (self.func.get(value).or(self.call.as_ref())).expect("the value is local")
+    }
+
+    #[inline]
+    pub fn operand(&self, operand: Value) -> Copied {
+        match operand.is_local() {
+            true => self.copies[operand],
+            false => Copied::cold(operand),
+        }
+    }
+
+    /// The slot of the promoted variable that a pointer leads into.
+    #[inline]
+    pub fn slot(&self, pointer: Value) -> Option<Value> {
+        Some(self.copies[pointer].value).filter(|slot| slot.as_literal().is_some())
+    }
+
+    /// Where an arm's own terminator goes, if it becomes a jump.
+    pub fn target(&self, arm: Label) -> Option<Label> {
+        let inst = &self.func[self.func.terminator(arm)];
+        match inst.op {
+            Op::Jump => Some(inst.label),
+            Op::Return | Op::ReturnValue if self.call.is_some() => Some(Label::BODY),
+            _ => None,
+        }
+    }
+
+    pub fn phis(&self, label: Label) -> &[Value] {
+        match label {
+            Label::BODY => self.result.as_slice(),
+            _ => &self.func[label].phis,
+        }
+    }
+
+    #[inline]
+    pub fn locate(&mut self, globals: &mut Globals, loc: Loc) -> Loc {
+        match &self.call {
+            Some(call) if loc.is_some() => {
+                let entry = self.locations.entry(loc);
+                *entry.or_insert_with(|| globals.inlined_location(loc, call.loc))
+            }
+            _ => loc,
+        }
+    }
+}
