@@ -93,6 +93,19 @@ impl Path {
         }
     }
 
+    #[inline(always)]
+    pub fn may_overlap(&self, other: &Path, code: Code) -> bool {
+        // This settles most questions about locals and shared memory.
+        let is_apart = self.class != other.class
+            && [self, other].iter().all(|path| {
+                path.class == Class::FUNCTION
+                    || path.class == Class::WORKGROUP
+                    || path.class.is_buffer()
+            })
+            && !(self.class.is_buffer() && other.class.is_buffer());
+        !is_apart && self.overlap(other, code) != Overlap::Disjoint
+    }
+
     pub fn overlap(&self, other: &Path, code: Code) -> Overlap {
         if self.root != other.root {
             return if self.roots_may_alias(other, code) {

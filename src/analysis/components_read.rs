@@ -8,14 +8,19 @@ use super::{all_lanes, tolerates_any_operands};
 use crate::ir::{Code, Inst, Kind, Label, Op, Value, ValueMap};
 use spirv::ImageFormat;
 
+/// After this many, all lanes of loop phis count as read, which keeps the analysis linear.
+const MAX_WALKS: usize = 8;
+
 /// A mask for each local vector. For other values it is only a hint whether anything reads them.
 pub fn components_read(code: Code) -> ValueMap<u32> {
     let mut demanded = DemandedLanes {
         code,
         read: ValueMap::with_len(code.func.value_count()),
         is_stale: true,
+        walks: 0,
     };
     while std::mem::take(&mut demanded.is_stale) {
+        demanded.walks += 1;
         demanded.arm(Label::BODY);
     }
     demanded.read
@@ -26,6 +31,7 @@ struct DemandedLanes<'a> {
     read: ValueMap<u32>,
     /// Whether a loop phi has gained readers since its back edge was visited.
     is_stale: bool,
+    walks: usize,
 }
 
 impl DemandedLanes<'_> {
@@ -39,10 +45,27 @@ impl DemandedLanes<'_> {
                 .filter(|&&phi| this.code.info(phi).kind == Kind::Vector);
             vectors.map(|&phi| this.read[phi].count_ones()).sum()
         };
+        if self.walks == MAX_WALKS {
+            func[arm]
+                .phis
+                .iter()
+                .for_each(|&phi| self.mark(phi, u32::MAX));
+        }
         let before = vector_lanes(self);
         for &value in func[arm].insts.iter().rev() {
-            func.arms(value).iter().rev().for_each(|&arm| self.arm(arm));
-            self.visit(value, &func[value]);
+            let inst = &func[value];
+            if inst.has_arms() {
+                func[inst.label]
+                    .arms
+                    .iter()
+                    .rev()
+                    .for_each(|&arm| self.arm(arm));
+            }
+            let is_scalar = || self.code.globals.info(inst.ty).kind == Kind::Scalar;
+            match inst.op.is_numeric() && inst.op != Op::CompositeExtract && is_scalar() {
+                true => func.each_arg(inst, |arg| self.mark(arg, u32::MAX)),
+                false => self.visit(value, inst),
+            }
         }
         self.is_stale |= vector_lanes(self) != before;
         func[arm]
@@ -53,12 +76,12 @@ impl DemandedLanes<'_> {
 
     #[inline]
     fn mark(&mut self, value: Value, lanes: u32) {
-        if value.is_local() {
-            self.read[value] |= lanes;
+        if let Some(read) = self.read.get_mut(value) {
+            *read |= lanes;
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn visit(&mut self, value: Value, inst: &Inst) {
         let (code, read) = (self.code, self.read[value]);
         let is_vector = |value| code.info(value).kind == Kind::Vector;

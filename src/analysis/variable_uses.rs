@@ -1,9 +1,6 @@
 //! How variables are used, through every deref.
 
-
-use crate::ir::{
-    Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Module, Op, Traits, Value,
-};
+use crate::ir::{Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Module, Op, Traits, Value};
 
 use spirv::{Capability, Decoration};
 

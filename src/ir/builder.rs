@@ -5,6 +5,8 @@ use super::{
     Type, TypeInfo, Value,
 };
 
+use smallvec::SmallVec;
+
 pub struct Builder<'a> {
     pub globals: &'a mut Globals,
     pub func: &'a mut Function,
@@ -77,9 +79,7 @@ impl<'a> Builder<'a> {
     /// Makes `arm` hold what has been placed since `open`.
     #[inline]
     pub fn close(&mut self, arm: Label, outer: Suspended) {
-        let insts = &mut self.func[arm].insts;
-        insts.clear();
-        insts.extend_from_slice(&self.placed[self.start..]);
+        self.func[arm].insts = SmallVec::from_slice(&self.placed[self.start..]);
         self.placed.truncate(self.start);
         self.start = outer.0;
     }
@@ -139,8 +139,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Takes out its instructions from this position on.
-    pub fn unplace_from(&mut self, position: usize) -> Vec<Value> {
-        self.placed.split_off(self.start + position)
+    pub fn unplace_from(&mut self, position: usize) -> SmallVec<[Value; 4]> {
+        self.placed.split_off(self.start + position).into()
     }
 
     /// Appends an existing instruction to the arm under construction.
@@ -282,6 +282,12 @@ impl<'a> Builder<'a> {
         } = self.info(base);
         let pointee = self.globals.indexed_type(outer, index)?;
         let ty = self.globals.pointer_type(class, pointee);
+        Some(self.deref_as(ty, base, index))
+    }
+
+    /// Like `deref`, where the type of the result is known.
+    pub fn deref_as(&mut self, ty: Type, base: Value, index: Value) -> Value {
+        let outer = self.code().pointee(base);
         let mut inst = Inst::new(Op::AccessChain, ty, [base, index]);
         let info = self.globals.info(outer);
         if info.kind == Kind::Struct && !info.memory_flags().is_empty() {
@@ -295,7 +301,7 @@ impl<'a> Builder<'a> {
                 .map(|annotation| annotation.memory_flags() & (Flags::VOLATILE | Flags::COHERENT))
                 .collect();
         }
-        Some(self.insert(inst))
+        self.insert(inst)
     }
 
     /// Gives a deref, or a copy of a pointer, the storage class of its base. Returns whether it had another.

@@ -86,10 +86,17 @@ impl Lists {
 
     fn add(&mut self, func: &Function, arm: Label) {
         for &value in &func[arm].insts {
-            if func.status_of(value) != Status::Settled {
-                let last = &mut self.last[usize::from(func[value].op.0) % LISTS];
-                self.earlier[value] = std::mem::replace(last, value);
-                func.arms(value).iter().for_each(|&arm| self.add(func, arm));
+            if func.status_of(value) != Status::Settled
+                && let Some(earlier) = self.earlier.get_mut(value)
+            {
+                let inst = &func[value];
+                *earlier = std::mem::replace(&mut self.last[usize::from(inst.op.0) % LISTS], value);
+                if inst.has_arms() {
+                    func[inst.label]
+                        .arms
+                        .iter()
+                        .for_each(|&arm| self.add(func, arm));
+                }
             }
         }
     }
@@ -100,16 +107,18 @@ impl Lists {
 }
 
 fn count_uses(func: &Function) -> ValueMap<u32> {
-    // All that is not local is counted past the end, which spares a branch that is hard to predict.
-    let end = func.value_count();
-    let mut counts = vec![0; end + 1];
+    let mut counts = ValueMap::with_len(func.value_count());
     func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        for &arg in func.args_of(inst) {
-            counts[arg.local_index().min(end)] += u32::from(!inst.op.is_debug());
+        if !inst.op.is_debug() {
+            func.each_arg(inst, |arg| {
+                counts
+                    .get_mut(arg)
+                    .into_iter()
+                    .for_each(|count| *count += 1)
+            });
         }
     });
-    counts.truncate(end);
-    counts.into()
+    counts
 }
 
 fn find_possible_calls(func: &Function) -> Vec<Value> {
@@ -126,10 +135,13 @@ fn find_variable_operands(code: Code) -> Vec<VariableOperand> {
     let mut operands = Vec::with_capacity(code.func.value_count() / 4);
     let follows_derefs = !code.func.unstructured;
     code.func.walk_with_phis(Label::BODY, &mut |user, inst| {
-        if inst.op == Op::AccessChain && follows_derefs || inst.op.is_debug() {
+        if inst.op.is_numeric()
+            || inst.op == Op::AccessChain && follows_derefs
+            || inst.op.is_debug()
+        {
             return;
         }
-        for (&arg, index) in code.args_of(inst).iter().zip(0..) {
+        for (&arg, index) in code.func.args_of(inst).iter().zip(0..) {
             let (mut variable, mut source) = (arg, code.inst(arg));
             while source.op == Op::AccessChain && follows_derefs {
                 (variable, source) = (source.args[0], code.inst(source.args[0]));

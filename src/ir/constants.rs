@@ -94,10 +94,8 @@ impl Globals {
     /// The bits of a scalar constant, zero-extended.
     #[inline]
     pub fn bits(&self, value: Value) -> Option<u64> {
-        let inst = &self[value];
-        match (inst.op, self.data(value)) {
-            (Op::Constant, &Data::Bits(bits)) => Some(bits),
-            (Op::ConstantNull, _) if self.info(inst.ty).kind == Kind::Scalar => Some(0),
+        match *self.data(value) {
+            Data::Bits(bits) => Some(bits),
             _ => None,
         }
     }

@@ -50,13 +50,17 @@ impl Annotation {
 
     /// What the decoration says about the memory that it is on.
     pub fn memory_flags(&self) -> Flags {
-        match self.decoration() {
-            Some(Decoration::Volatile) => Flags::VOLATILE,
-            Some(Decoration::Coherent) => Flags::COHERENT,
-            Some(Decoration::Restrict) => Flags::RESTRICT,
-            Some(Decoration::Aliased) => Flags::ALIASED,
-            _ => Flags::empty(),
-        }
+        let flags = [
+            (Flags::VOLATILE, Decoration::Volatile),
+            (Flags::COHERENT, Decoration::Coherent),
+            (Flags::RESTRICT, Decoration::Restrict),
+            (Flags::ALIASED, Decoration::Aliased),
+        ];
+        let number = self.args.get(usize::from(self.member().is_some())).copied();
+        let own = flags
+            .into_iter()
+            .find(|&(_, decoration)| number == Some(Value::literal(decoration as u32)));
+        own.map_or(Flags::empty(), |(flag, _)| flag)
     }
 }
 
@@ -72,6 +76,7 @@ impl Globals {
             return Decorations::NONE;
         }
         let DecorationSets { sets, handles } = &mut self.decoration_sets;
+        handles.reserve(if sets.is_empty() { 28 } else { 0 });
         handles.get(annotations).copied().unwrap_or_else(|| {
             let set: Arc<[Annotation]> = annotations.into();
             sets.push(set.clone());

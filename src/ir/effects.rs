@@ -44,6 +44,12 @@ impl Effect {
         matches!(self, Pure | Guarded | Derivative | Subgroup | Load | Query)
     }
 
+    /// Whether memory may hold something else after the instruction, its arms aside.
+    pub fn may_write(self) -> bool {
+        use Effect::*;
+        matches!(self, Store | Atomic | ImageWrite | Barrier | Unknown)
+    }
+
     /// Whether a second instruction with the same operands has the same result.
     pub fn is_repeatable(self) -> bool {
         matches!(self, Effect::Pure | Effect::Guarded | Effect::Derivative)
@@ -116,6 +122,14 @@ static LANEWISE: [bool; Op::COUNT] = by_opcode! {
         NMin..=NClamp, FmaKHR;
 };
 
+static NUMERIC: [bool; Op::COUNT] = by_opcode! {
+    false;
+    true =>
+        VectorShuffle, CompositeExtract, ConvertFToU..=QuantizeToF16, SNegate..=Dot,
+        LogicalEqual..=LogicalNot, IEqual..=FUnordGreaterThanEqual, ShiftRightLogical..=Not,
+        Round..=InverseSqrt, FMin..=Fma;
+};
+
 static COMMUTATIVE: [bool; Op::COUNT] = by_opcode! {
     false;
     true => IAdd, IMul, FAdd, FMul, Dot, BitwiseOr, BitwiseXor, BitwiseAnd, LogicalEqual,
@@ -153,6 +167,12 @@ impl Op {
     #[inline]
     pub fn is_lanewise(self) -> bool {
         LANEWISE[usize::from(self.0)]
+    }
+
+    /// Whether it is among the common opcodes that take no pointer, which the type check ensures.
+    #[inline]
+    pub fn is_numeric(self) -> bool {
+        NUMERIC[usize::from(self.0)]
     }
 
     /// Whether the order of the first two operands makes no difference.

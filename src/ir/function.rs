@@ -12,7 +12,7 @@ pub struct Place {
     pub phis: SmallVec<[Value; 4]>,
     pub arms: SmallVec<[Label; 4]>,
     /// The last, and only the last, is a terminator.
-    pub insts: Vec<Value>,
+    pub insts: SmallVec<[Value; 4]>,
 }
 
 /// How much work an instruction, or a whole function, may still hold for the passes.
@@ -48,7 +48,7 @@ pub struct Function {
 
 impl Function {
     pub fn new(handle: Value, capacity: usize) -> Self {
-        let mut places = Vec::with_capacity(capacity / 8 + 1);
+        let mut places = Vec::with_capacity(capacity / 4 + 1);
         places.push(Place::default());
         Self {
             handle,
@@ -138,8 +138,13 @@ impl Function {
     /// Adds an instruction to the arena, but to no arm.
     #[inline]
     pub fn add(&mut self, inst: Inst) -> Value {
+        self.add_as(inst, Status::Edited)
+    }
+
+    #[inline(always)]
+    pub fn add_as(&mut self, inst: Inst, status: Status) -> Value {
         self.insts.push(inst);
-        self.statuses.push(Status::Edited);
+        self.statuses.push(status);
         Value::local(self.insts.len() - 1)
     }
 
@@ -191,6 +196,18 @@ impl Function {
     #[inline]
     pub fn args_of<'a>(&'a self, inst: &'a Inst) -> &'a [Value] {
         self.pool.get(&inst.args)
+    }
+
+    /// Visits the operands, and perhaps `Value::NONE`. For most instructions that takes no loop.
+    #[inline(always)]
+    pub fn each_arg(&self, inst: &Inst, mut visit: impl FnMut(Value)) {
+        if inst.args.is_long() {
+            return self.args_of(inst).iter().for_each(|&arg| visit(arg));
+        }
+        let [a, b, c] = inst.args.head();
+        visit(a);
+        visit(b);
+        visit(c);
     }
 
     #[inline]
@@ -264,7 +281,7 @@ impl Function {
     #[inline]
     pub fn arms(&self, value: Value) -> &[Label] {
         let inst = &self[value];
-        if inst.op.is_construct() {
+        if inst.has_arms() {
             &self[inst.label].arms
         } else {
             &[]
@@ -320,7 +337,7 @@ impl Function {
         for &value in values {
             let inst = &self[value];
             visit(value, inst);
-            if inst.op.is_construct() {
+            if inst.has_arms() {
                 for &arm in &self[inst.label].arms {
                     self.walk(arm, visit);
                 }
@@ -339,13 +356,15 @@ impl Function {
         for &value in values {
             let inst = &self[value];
             visit(value, inst);
-            if inst.op.is_construct() {
+            if inst.has_arms() {
                 let arms = &self[inst.label].arms[..];
-                for &label in arms.iter().chain([&inst.label]) {
+                let mut phis = |label: Label| {
                     if !self[label].phis.is_empty() {
-                        self.walk_all_with_phis(&self[label].phis, visit);
+                        self.walk_all_with_phis(&self[label].phis, visit)
                     }
-                }
+                };
+                arms.iter().for_each(|&arm| phis(arm));
+                phis(inst.label);
                 arms.iter().for_each(|&arm| self.walk_with_phis(arm, visit));
             }
         }

@@ -28,8 +28,10 @@ impl Name {
 pub enum Data {
     #[default]
     None,
-    /// A scalar constant, zero-extended, or a wide literal.
+    /// A scalar constant, zero-extended.
     Bits(u64),
+    /// A literal that is too wide for a `Value`.
+    Word(u32),
     Text(Name),
     Set(ExtSet),
     /// An index into `Module::functions`.
@@ -207,18 +209,24 @@ impl Globals {
     pub fn word(&mut self, word: u32) -> Value {
         let literal = Value::literal(word);
         if literal.number() == word {
-            return literal;
+            literal
+        } else {
+            self.wide_word(word)
         }
+    }
+
+    #[cold]
+    fn wide_word(&mut self, word: u32) -> Value {
         let halves = [word >> 16, word & 0xffff].map(Value::literal);
         self.intern_with(Inst::new(Op::Word, Type::NONE, halves), |globals, inst| {
-            globals.add(inst, Data::Bits(word.into()))
+            globals.add(inst, Data::Word(word))
         })
     }
 
     /// The word of a literal operand, however wide.
     pub fn as_word(&self, value: Value) -> Option<u32> {
         match *self.data(value) {
-            Data::Bits(word) if self[value].op == Op::Word => Some(word as u32),
+            Data::Word(word) => Some(word),
             _ => value.as_literal(),
         }
     }

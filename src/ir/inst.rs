@@ -1,7 +1,7 @@
 //! The one shape of every instruction, and the opcodes that SPIR-V lacks.
 
 use super::{Code, Decorations, Label, Loc, Name, Op, Operands, Type, Value};
-use spirv::MemoryAccess;
+use spirv::{Decoration, MemoryAccess};
 
 /// An instruction in a function, or a global: a type, constant, variable or function handle.
 ///
@@ -52,6 +52,15 @@ bitflags::bitflags! {
         /// A phi that chooses nothing. It takes a value out of a construct, and cannot be written.
         const PINNED = 1 << 12;
     }
+}
+
+impl Flags {
+    /// Those that stand in for a decoration.
+    pub const DECORATIONS: [(Flags, Decoration); 3] = [
+        (Flags::RELAXED, Decoration::RelaxedPrecision),
+        (Flags::NO_CONTRACTION, Decoration::NoContraction),
+        (Flags::NON_UNIFORM, Decoration::NonUniform),
+    ];
 }
 
 macro_rules! ir_opcodes {
@@ -134,6 +143,12 @@ impl Inst {
             args: Operands::new(args),
             ..Self::NONE
         }
+    }
+
+    /// Like `Op::is_construct`, but quicker to say no.
+    #[inline]
+    pub fn has_arms(&self) -> bool {
+        self.label != Label::BODY && self.op.is_construct()
     }
 
     /// What a load, store or atomic goes through.

@@ -49,8 +49,6 @@ impl Globals {
         })
     }
 
-    
-
     pub fn location(&self, loc: Loc) -> Location {
         let index = (loc.0 as usize).wrapping_sub(1);
         self.locations.all.get(index).copied().unwrap_or_default()

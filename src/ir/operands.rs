@@ -120,9 +120,12 @@ impl<const IS_GLOBAL: bool> Pool<IS_GLOBAL> {
 
     fn add_long(&mut self, values: &[Value], capacity: usize) -> Operands {
         // No list may start where its extent would read as a length.
-        self.0.resize(self.0.len().max(SLOTS), Value::NONE);
-        let header = [capacity, values.len()].map(|count| Value::literal(count as u32));
-        self.0.extend(header);
+        if self.0.is_empty() {
+            self.0.reserve(256);
+            self.0.extend([Value::NONE; 2]);
+        }
+        self.0
+            .extend([capacity, values.len()].map(|count| Value::literal(count as u32)));
         let start = self.0.len();
         self.0.extend_from_slice(values);
         self.0.resize(start + capacity, Value::NONE);
@@ -157,15 +160,23 @@ impl<const IS_GLOBAL: bool> Pool<IS_GLOBAL> {
         list.slots = [long[0], long[1], long[2]];
     }
 
+    #[inline]
     pub fn push(&mut self, list: &mut Operands, value: Value) {
-        if let Some(slot) = list.slots.get_mut(list.extent as usize) {
-            (*slot, list.extent) = (value, list.extent + 1);
-        } else if list.is_long() && self.range(*list).len() < self.0[list.start() - 2].index() {
+        match list.slots.get_mut(list.extent as usize) {
+            Some(slot) => (*slot, list.extent) = (value, list.extent + 1),
+            None => self.push_long(list, value),
+        }
+    }
+
+    #[inline(never)]
+    fn push_long(&mut self, list: &mut Operands, value: Value) {
+        if list.is_long() && self.range(*list).len() < self.0[list.start() - 2].index() {
             let range = self.range(*list);
             self.0[range.end] = value;
             self.0[range.start - 1] = Value::literal(range.len() as u32 + 1);
         } else {
-            let values = [self.get(list), &[value]].concat();
+            let mut values = Args::from_slice(self.get(list));
+            values.push(value);
             *list = self.add_long(&values, 2 * values.len());
         }
     }

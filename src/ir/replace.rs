@@ -25,8 +25,13 @@ impl Function {
     /// Brings one instruction's operands up to date with all replacements.
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
-        let is_stale = |any, &arg: &Value| any | (self.op(arg) == Op::Replaced);
-        if self.has_replacements && self.args(value).iter().fold(false, is_stale) {
+        let mut is_stale = false;
+        if self.has_replacements {
+            self.each_arg(&self[value], |arg| {
+                is_stale |= self.get(arg).is_some_and(|inst| inst.op == Op::Replaced)
+            });
+        }
+        if is_stale {
             self.update_args(value);
         }
     }

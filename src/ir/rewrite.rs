@@ -1,6 +1,6 @@
 //! The walks that rebuild arms around the changes that a pass makes.
 
-use super::{Builder, Inst, Label, Op, Value};
+use super::{Builder, Inst, Label, Op, Status, Value};
 
 /// Where `Builder::rewrite_in_order` is.
 pub enum Stop {
@@ -68,20 +68,21 @@ impl Builder<'_> {
 
     /// Like `rewrite_where`, but into the arm under construction, which must not have ended.
     #[inline]
-    pub fn splice_where(
+    fn splice_where(
         &mut self,
-        insts: &[Value],
+        mut insts: &[Value],
         is_wanted: impl Fn(Op) -> bool,
         mut visit: impl FnMut(&mut Self, Value),
     ) {
-        for &value in insts {
-            self.func.resolve_args(value);
-            let Inst { op, loc, .. } = self.func[value];
-            if !is_wanted(op) {
-                self.place(value);
-                continue;
+        loop {
+            let (kept, rest) = insts.split_at(self.func.skip_unwanted(insts, &is_wanted));
+            if !kept.is_empty() {
+                self.place_all(kept);
             }
-            self.loc = loc;
+            let Some((&value, rest)) = rest.split_first() else {
+                break;
+            };
+            (insts, self.loc) = (rest, self.func[value].loc);
             visit(self, value);
             if self.is_terminated() {
                 break;
@@ -89,30 +90,37 @@ impl Builder<'_> {
         }
     }
 
-    /// Rebuilds `arm` and all arms in it. `visit` sees a construct after its contents.
-    pub fn rewrite_tree(&mut self, arm: Label, visit: &mut impl FnMut(&mut Self, Value)) {
-        self.rewrite_tree_where(arm, &|_| true, visit);
-    }
-
-    /// Rebuilds the function around the instructions with an opcode that `is_wanted`.
+    /// Rebuilds the function around the instructions with an opcode that `is_wanted`. `visit` sees
+    /// a construct after its contents.
     pub fn rewrite_each(
         &mut self,
         is_wanted: impl Fn(Op) -> bool,
         mut visit: impl FnMut(&mut Self, Value),
     ) {
-        self.rewrite_tree_where(Label::BODY, &is_wanted, &mut visit);
+        self.rewrite_tree(Label::BODY, Status::Settled, &is_wanted, &mut visit);
     }
 
-    fn rewrite_tree_where(
+    /// Like `rewrite_each`, but it need not look into the constructs that have settled.
+    pub fn rewrite_touched(
+        &mut self,
+        is_wanted: impl Fn(Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.rewrite_tree(Label::BODY, Status::Reduced, &is_wanted, &mut visit);
+    }
+
+    fn rewrite_tree(
         &mut self,
         arm: Label,
+        least: Status,
         is_wanted: &impl Fn(Op) -> bool,
         visit: &mut impl FnMut(&mut Self, Value),
     ) {
         let is_relevant = |op: Op| op.is_construct() || is_wanted(op);
         self.rewrite_where(arm, is_relevant, |b, value| {
-            for index in 0..b.func.arms(value).len() {
-                b.rewrite_tree_where(b.func.arms(value)[index], is_wanted, visit);
+            let enters = b.func.status_of(value) >= least || b.func.has_replacements;
+            for index in 0..b.func.arms(value).len() * usize::from(enters) {
+                b.rewrite_tree(b.func.arms(value)[index], least, is_wanted, visit);
                 b.loc = b.func[value].loc;
             }
             match is_wanted(b.func[value].op) {

@@ -61,6 +61,23 @@ impl<D, T: Clone + Default> Table<D, T> {
         vec![T::default(); len].into()
     }
 
+    /// The entry of a key, unless that is of another kind or past the room that the table has.
+    #[inline]
+    pub fn get_mut(&mut self, key: D::Key) -> Option<&mut T>
+    where
+        D: Domain,
+    {
+        self.entries.get_mut(D::position(key))
+    }
+
+    #[inline]
+    pub fn get(&self, key: D::Key) -> Option<&T>
+    where
+        D: Domain,
+    {
+        self.entries.get(D::position(key))
+    }
+
     #[cold]
     fn grow(&mut self, position: usize) -> &mut T {
         assert!(position < 1 << 30, "the key is of another kind");

@@ -172,7 +172,7 @@ fn check_shuffle(code: Code, inst: &Inst) -> Checked {
         code.info(inst.args[1]),
     ];
     if infos.iter().any(|info| info.kind == Kind::Exotic) {
-        return Ok(());
+        return takes_no_pointer(code, inst);
     }
     let [result, first, second] = infos;
     let vectors = infos
@@ -328,7 +328,7 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
             source.kind != Kind::None
                 && (!source.has_lanes() || !result.has_lanes() || size(source) == size(result))
         }
-        (_, None) => true,
+        (_, None) => return takes_no_pointer(code, inst),
         (_, Some(Shape::Same(scalar))) => {
             result.scalar == scalar
                 && result.has_lanes()
@@ -359,8 +359,17 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
     let is_exotic = |info: &TypeInfo| {
         info.kind == Kind::Exotic || info.has_lanes() && info.scalar == Scalar::Other
     };
+    match fits {
+        true => Ok(()),
+        false if operands.chain([result]).any(is_exotic) => takes_no_pointer(code, inst),
+        false => Err("the operands do not fit the result type"),
+    }
+}
+
+fn takes_no_pointer(code: Code, inst: &Inst) -> Checked {
+    let is_pointer = |&arg: &Value| code.info(arg).kind == Kind::Pointer;
     require(
-        fits || operands.chain([result]).any(is_exotic),
-        "the operands do not fit the result type",
+        !inst.op.is_numeric() || !code.args_of(inst).iter().any(is_pointer),
+        "an operand is a pointer",
     )
 }

@@ -37,6 +37,11 @@ impl Value {
         ((self.0 << 1) as i32 >> 1) as u32
     }
 
+    /// For hashing.
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
     pub fn is_local(self) -> bool {
         self.0 < GLOBAL
     }

@@ -2,10 +2,9 @@
 
 use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Annotation, Flags, Globals, Inst, Op, Value};
-use crate::spv::{Instruction, Operand, decode};
+use crate::ir::{Annotation, Flags, Globals, Inst, Name, Op, Value};
+use crate::spv::{Instruction, Operand, decode, leading_string};
 use smallvec::SmallVec;
-use spirv::Decoration;
 
 /// Decoration groups multiply, so a small file could ask for any number.
 const MAX_NOTES: usize = 1 << 24;
@@ -24,10 +23,17 @@ impl Symbols<'_> {
     /// Files a naming or decorating instruction under its targets.
     pub fn note(&mut self, index: usize) -> Result {
         let source = self.binary.instruction(index);
-        decode(source.op, source.operands, |operand| match operand {
-            Operand::Id(id) => self.get(id).map(drop),
-            _ => Ok(()),
-        })?;
+        // The others are decoded when they are applied.
+        if !matches!(
+            source.op,
+            Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate
+        ) || source.operands.len() < 2
+        {
+            decode(source.op, source.operands, |operand| match operand {
+                Operand::Id(id) => self.get(id).map(drop),
+                _ => Ok(()),
+            })?;
+        }
         match (source.op, source.operands) {
             (Op::GroupDecorate, [group, targets @ ..]) => targets
                 .iter()
@@ -95,7 +101,7 @@ impl Symbols<'_> {
         } = self.notes[last - 1];
         let source = self.binary.instruction(instruction as usize);
         if previous == 0 && source.op == Op::Name {
-            inst.name = globals.add_name(&source.operands[1..]);
+            inst.name = name(globals, source)?;
             return Ok(());
         }
         let mut annotations: SmallVec<[Annotation; 8]> = SmallVec::new();
@@ -104,11 +110,13 @@ impl Symbols<'_> {
             let source = self.binary.instruction(note.instruction as usize);
             let flag = flag_for(source).filter(|_| note.member.is_none());
             if source.op == Op::Name {
-                inst.name = globals.add_name(&source.operands[1..]);
+                inst.name = name(globals, source)?;
             } else if let Some(flag) = flag {
                 inst.flags |= flag;
             } else {
-                let annotation = self.annotation(globals, source, note.member)?;
+                let annotation = self
+                    .annotation(globals, source, note.member)
+                    .map_err(|error| self.binary.blame(note.instruction as usize, error))?;
                 let flags = annotation.memory_flags();
                 globals.target.has_volatile |= flags.contains(Flags::VOLATILE);
                 globals.target.has_coherent |= flags.contains(Flags::COHERENT);
@@ -164,12 +172,21 @@ impl Symbols<'_> {
     }
 }
 
+fn name(globals: &mut Globals, source: Instruction) -> Result<Name> {
+    let words = &source.operands[1..];
+    ensure!(
+        leading_string(words).is_some_and(|string| string.len() == words.len()),
+        "the name of %{} does not fill its instruction",
+        source.operands[0]
+    );
+    Ok(globals.add_name(words))
+}
+
 /// The flag that stands in for a decoration.
 fn flag_for(source: Instruction) -> Option<Flags> {
-    match (source.op, Decoration::from_u32(*source.operands.get(1)?)?) {
-        (Op::Decorate, Decoration::RelaxedPrecision) => Some(Flags::RELAXED),
-        (Op::Decorate, Decoration::NoContraction) => Some(Flags::NO_CONTRACTION),
-        (Op::Decorate, Decoration::NonUniform) => Some(Flags::NON_UNIFORM),
-        _ => None,
-    }
+    let (Op::Decorate, &[_, number]) = (source.op, source.operands) else {
+        return None;
+    };
+    let mut flags = Flags::DECORATIONS.into_iter();
+    flags.find_map(|(flag, decoration)| (decoration as u32 == number).then_some(flag))
 }

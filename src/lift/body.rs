@@ -177,7 +177,7 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             }
             op => ensure!(belongs_in_block(op), "the instruction does not belong here"),
         }
-        let inst = match source.op.may_name_a_function() {
+        let inst = match source.op.may_name_a_function() && source.op != Op::Variable {
             true => self.translate_possible_call(source, Self::value)?,
             false => self.translate(source, Self::value)?,
         };
@@ -308,13 +308,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         );
         for position in 1..=steps {
             let index = self.b.func.args_of(&inst)[position];
-            let Some(step) = self.b.deref(pointer, index) else {
+            let last = (position == steps).then(|| self.b.deref_as(inst.ty, pointer, index));
+            let Some(step) = last.or_else(|| self.b.deref(pointer, index)) else {
                 bail!(Invalid, "an index selects nothing");
             };
             let deref = &mut self.b.func[step];
             deref.flags |= flags;
             if position == steps {
-                (deref.ty, deref.name, deref.decorations) = (inst.ty, inst.name, inst.decorations);
+                (deref.name, deref.decorations) = (inst.name, inst.decorations);
             } else {
                 deref.flags -= Flags::RELAXED;
             }

@@ -51,7 +51,7 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(symbols: &mut Symbols, globals: &Globals, range: Range<usize>) -> Result<Self> {
         let mut cfg = Self {
-            blocks: Vec::with_capacity(range.len() / 8 + 1),
+            blocks: Vec::with_capacity(range.len() / 4 + 1),
         };
         let binary = symbols.binary;
         let (mut lead_start, mut index) = (range.start, range.start);
@@ -132,7 +132,8 @@ impl Cfg {
 
     fn reverse_postorder(&mut self) -> Vec<BlockIndex> {
         let mut order = Vec::with_capacity(self.blocks.len());
-        let mut stack = vec![(0, 0)];
+        let mut stack = Vec::with_capacity(self.blocks.len());
+        stack.push((0, 0));
         self.blocks[0].rank = 1;
         while let Some((block, visited)) = stack.last_mut() {
             if let Some(&next) = self.blocks[*block].successors.get(*visited) {

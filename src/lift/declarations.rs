@@ -106,6 +106,9 @@ impl Symbols<'_> {
                 }
             }
         };
+        if source.op == Op::ConstantNull && globals.info(inst.ty).kind == Kind::Scalar {
+            globals.set_data(global, Data::Bits(0));
+        }
         if globals.info(global.as_type()).depth > MAX_TYPE_DEPTH {
             bail!(Limit, "types nest more than {MAX_TYPE_DEPTH} deep");
         }

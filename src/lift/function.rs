@@ -58,7 +58,7 @@ impl Lifter<'_> {
         let fits = signature.op == Op::TypeFunction && signature.args[0] == inst.ty.into();
         ensure!(fits, "the function's type does not fit its result type");
         let is_end = |&index: &usize| self.binary.op(index) == Op::FunctionEnd;
-        let Some(end) = (index..self.binary.len()).find(is_end) else {
+        let Some(end) = self.binary.notable(index).find(is_end) else {
             bail!(Invalid, "the function has no end: is the module truncated?");
         };
         globals[handle] = Inst {

@@ -38,7 +38,7 @@ pub fn lift(binary: &Binary, target: Target, max_depth: usize) -> Result<Module>
             functions: Vec::new(),
             entry_points: Vec::new(),
             preamble: Vec::new(),
-            kept: Vec::new(),
+            kept: Vec::with_capacity(binary.first_function()),
             epilogue: Vec::new(),
         },
         binary,

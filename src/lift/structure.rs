@@ -120,13 +120,19 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         if index != 0 {
             self.body.lines = Lines::default();
         }
-        (self.body).debug_records(block.lead.clone(), Op::FunctionParameter)?;
-        (self.body).debug_records(block.body.start..block.phis_end, Op::Phi)?;
+        for (range, expected) in [
+            (block.lead.clone(), Op::FunctionParameter),
+            (block.body.start..block.phis_end, Op::Phi),
+        ] {
+            if !range.is_empty() {
+                self.body.debug_records(range, expected)?;
+            }
+        }
         self.body
             .each(block.phis_end..block.body.end, BodyLifter::instruction)?;
         self.body.b.loc = self.body.lines.loc(self.body.b.globals);
 
-        let mut joins = block.joins.clone();
+        let mut joins = SmallVec::<[u32; 4]>::from_slice(&block.joins);
         let mut merge = None;
         match block.header {
             Header::Loop { continuing, .. } if continuing != index => {

@@ -33,13 +33,12 @@ impl<'a> Symbols<'a> {
     pub fn new(binary: &'a Binary<'a>) -> Result<Self> {
         let mut symbols = Self {
             binary,
-            notes: Vec::with_capacity(binary.len() / 4),
+            notes: Vec::with_capacity(binary.first_function()),
             dense: vec![None; (binary.bound() as usize).min(binary.words().len())],
             sparse: FxHashMap::default(),
         };
         for index in 0..binary.len() {
-            let Instruction { op, id, .. } = binary.instruction(index);
-            if id != 0 || op.defines() != Some(Defines::Nothing) {
+            if let Some(id) = binary.result(index) {
                 symbols
                     .add(id, index)
                     .map_err(|error| binary.blame(index, error))?;
@@ -48,6 +47,7 @@ impl<'a> Symbols<'a> {
         Ok(symbols)
     }
 
+    #[inline]
     fn add(&mut self, id: u32, index: usize) -> Result {
         ensure!(
             (1..self.binary.bound()).contains(&id),

@@ -63,7 +63,10 @@ fn capability_name(capability: u32) -> String {
 }
 
 pub fn check_modelled(binary: &Binary) -> Result {
-    if let Some(index) = (0..binary.len()).find(|&index| is_unmodelled(binary.op(index))) {
+    if let Some(index) = binary
+        .notable(0)
+        .find(|&index| is_unmodelled(binary.op(index)))
+    {
         bail!(Unsupported, "{:?} is not modelled", binary.op(index));
     }
     match capabilities(binary).find(|&capability| changes_meanings(capability)) {

@@ -49,7 +49,7 @@ impl BodyLifter<'_, '_> {
             };
             Ok(())
         })?;
-        self.b.func[Label::BODY].insts = insts;
+        self.b.func[Label::BODY].insts = insts.into();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Writes access chains.
 
 use super::function::FunctionWriter;
+use super::writer::Words;
 use crate::ir::{Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -20,14 +21,12 @@ impl FunctionWriter<'_> {
         if chain.flags.contains(Flags::IN_BOUNDS) {
             chain.op = Op::InBoundsAccessChain;
         }
-        let id = self.writer.fresh_id();
-        let mut words = self.writer.result(&chain, id);
-        words.push(self.id(base));
+        let mut words = Words::from_slice(&[self.id(base)]);
         for &step in steps.iter().rev() {
             let args = self.func.args(step);
             words.push(self.index_id(args[1], self.code().pointee(args[0])));
         }
-        self.finish(value, &chain, id, &words);
+        self.ids[value] = self.write_words(&chain, &words);
     }
 
     /// Writes a kind of access chain that the IR does not split into derefs.
@@ -37,13 +36,12 @@ impl FunctionWriter<'_> {
             .func
             .args_of(chain)
             .split_at(first_index.min(self.func.args_of(chain).len()));
-        let id = self.writer.fresh_id();
-        let mut words = self.writer.result(chain, id);
+        let mut words = Words::new();
         self.operands(head, &mut words);
         for &index in indices {
             words.push(self.index_id(index, Type::NONE));
         }
-        self.finish(value, chain, id, &words);
+        self.ids[value] = self.write_words(chain, &words);
     }
 
     fn index_id(&mut self, index: Value, composite: Type) -> u32 {

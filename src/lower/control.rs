@@ -3,7 +3,7 @@
 use super::function::FunctionWriter;
 use super::writer::{Words, literal_words};
 use crate::analysis::ConditionalJump;
-use crate::ir::{Effect, Flags, Inst, Label, LabelMap, Loc, Op, Value};
+use crate::ir::{Effect, Flags, Function, Inst, Label, LabelMap, Loc, Op, Value};
 use smallvec::SmallVec;
 
 #[derive(Default)]
@@ -41,6 +41,13 @@ struct OpenLoop {
 const HEADER_PHI_WORDS: usize = 7;
 
 impl Control {
+    pub fn new(func: &Function) -> Self {
+        Self {
+            targets: LabelMap::of(func),
+            ..Self::default()
+        }
+    }
+
     pub fn enter_block(&mut self, id: u32) {
         (self.block, self.block_is_merge) = (id, false);
     }
@@ -180,12 +187,7 @@ impl FunctionWriter<'_> {
 
     fn phi(&mut self, phi: &Inst, entries: impl IntoIterator<Item = u32>) -> u32 {
         self.control.has_lost_pin |= phi.flags.contains(Flags::PINNED);
-        let id = self.writer.fresh_id();
-        let mut words = self.writer.result(phi, id);
-        words.extend(entries);
-        self.out.push(Op::Phi, &words);
-        self.writer.annotate(self.globals, phi, id);
-        id
+        self.write_words(phi, &Words::from_iter(entries))
     }
 
     fn announce_selection(&mut self, inst: &Inst, control: Value) {

@@ -25,7 +25,7 @@ pub struct FunctionWriter<'a> {
     /// The location in force.
     pub loc: Loc,
     pub control: Control,
-    /// Values with a use besides being the base of a deref.
+    /// The pointers and handles with a use besides being the base of a deref.
     used: ValueMap<bool>,
     /// For each variable, the store that serves as its initializer.
     initializers: ValueMap<Value>,
@@ -51,7 +51,7 @@ pub fn write_function(
         out,
         ids: ValueMap::with_len(func.value_count()),
         loc: Loc::NONE,
-        control: Control::default(),
+        control: Control::new(func),
         used: ValueMap::with_len(func.value_count()),
         initializers: ValueMap::default(),
         is_written: ValueMap::default(),
@@ -149,37 +149,42 @@ impl FunctionWriter<'_> {
             {
                 self.initializers[variable] = value;
             }
-            func.walk_all(&[value], &mut |value, inst| {
-                if inst.op == Op::Store {
-                    let root = root_of(
-                        Code {
-                            globals: self.globals,
-                            func,
-                        },
-                        inst.args[0],
-                    );
-                    if root.is_local() && !func[root].decorations.is_empty() {
-                        self.is_written[root] |= self.initializers[root] != value;
-                    }
-                }
-                let joins_base = inst.op == Op::AccessChain
-                    && inst.args[0].is_local()
-                    && func[inst.args[0]].op == Op::AccessChain;
-                let entries = func
-                    .arms(value)
-                    .iter()
-                    .flat_map(|&arm| &func[arm].phis)
-                    .map(|&phi| &func[phi].args[0]);
-                let uses = if inst.op.is_debug() {
-                    &[]
-                } else {
-                    &func.args_of(inst)[joins_base.into()..]
-                };
-                for &arg in uses.iter().chain(entries).filter(|arg| arg.is_local()) {
-                    self.used[arg] = true;
-                }
-            });
+            self.note_uses(value);
         }
+    }
+
+    #[inline(always)]
+    fn note_uses(&mut self, value: Value) {
+        let (func, inst) = (self.func, &self.func[value]);
+        let mut mark = |arg| {
+            self.used
+                .get_mut(arg)
+                .into_iter()
+                .for_each(|used| *used = true)
+        };
+        match inst.op {
+            op if op.is_numeric() || op.is_debug() => {}
+            Op::AccessChain if func.op(inst.args[0]) == Op::AccessChain => {}
+            _ => func.each_arg(inst, &mut mark),
+        }
+        if inst.op == Op::Store {
+            let root = root_of(self.code(), inst.pointer());
+            if root.is_local() && !func[root].decorations.is_empty() {
+                self.is_written[root] |= self.initializers[root] != value;
+            }
+        }
+        func.arms(value)
+            .iter()
+            .for_each(|&arm| self.note_uses_in(arm));
+    }
+
+    fn note_uses_in(&mut self, arm: Label) {
+        let place = &self.func[arm];
+        place
+            .phis
+            .iter()
+            .chain(&place.insts)
+            .for_each(|&value| self.note_uses(value));
     }
 
     fn is_initializer(&self, global: Value) -> bool {
@@ -281,17 +286,22 @@ impl FunctionWriter<'_> {
             return self.write(value, inst);
         }
         let ty = self.globals.vector_type(condition, result.len);
-        let (conditions, id) = (self.splat(inst.args[0], ty), self.writer.fresh_id());
-        let mut words = self.writer.result(inst, id);
-        words.extend([conditions, self.id(inst.args[1]), self.id(inst.args[2])]);
-        self.finish(value, inst, id, &words);
+        let operands = [
+            self.splat(inst.args[0], ty),
+            self.id(inst.args[1]),
+            self.id(inst.args[2]),
+        ];
+        self.ids[value] = self.write_words(inst, &operands);
     }
 
-    /// Writes a value whose operands the caller has turned into `words`.
-    pub fn finish(&mut self, value: Value, inst: &Inst, id: u32, words: &[u32]) {
-        self.out.push(inst.op, words);
+    /// Writes an instruction whose operands the caller has encoded, and returns its id.
+    pub fn write_words(&mut self, inst: &Inst, operands: &[u32]) -> u32 {
+        let id = self.writer.fresh_id();
+        let start = self.writer.open(inst.op, inst.ty, id, self.out);
+        self.out.words.extend_from_slice(operands);
+        self.out.close(start);
         self.writer.annotate(self.globals, inst, id);
-        self.ids[value] = id;
+        id
     }
 
     fn splat(&mut self, scalar: Value, ty: Type) -> u32 {
@@ -299,15 +309,8 @@ impl FunctionWriter<'_> {
         if let Some(&(_, id)) = recent.find(|(key, _)| *key == (scalar, ty)) {
             return id;
         }
-        let id = self.writer.fresh_id();
-        let mut words = self
-            .writer
-            .result(&Inst::new(Op::CompositeConstruct, ty, []), id);
-        words.extend(std::iter::repeat_n(
-            self.id(scalar),
-            self.globals.info(ty).len as usize,
-        ));
-        self.out.push(Op::CompositeConstruct, &words);
+        let lanes = Words::from_elem(self.id(scalar), self.globals.info(ty).len as usize);
+        let id = self.write_words(&Inst::new(Op::CompositeConstruct, ty, []), &lanes);
         self.splats.push(((scalar, ty), id));
         id
     }
@@ -331,35 +334,41 @@ impl FunctionWriter<'_> {
     }
 
     fn write_as(&mut self, id: u32, inst: &Inst) {
-        let mut words = self.writer.result(inst, id);
-        let (func, mut op) = (self.func, inst.op);
-        if let Some(number) = op.glsl_number() {
-            words.extend([self.writer.global_id(self.globals.glsl), number]);
-            op = Op::ExtInst;
-        } else if op.is_debug() {
-            op = Op::ExtInst;
-        } else if op.is_call() {
-            op = Op::FunctionCall;
+        let (func, number) = (self.func, inst.op.glsl_number());
+        let op = match inst.op {
+            op if number.is_some() || op.is_debug() => Op::ExtInst,
+            Op::PureCall => Op::FunctionCall,
+            op => op,
+        };
+        func.each_arg(inst, |arg| {
+            if self.ids.get(arg) == Some(&0) {
+                self.id(arg);
+            }
+        });
+        let start = self.writer.open(op, inst.ty, id, self.out);
+        if let Some(number) = number {
+            self.out
+                .words
+                .extend([self.writer.global_id(self.globals.glsl), number]);
         }
-        if op == Op::Store {
-            self.operands(&self.func.args_of(inst)[..2], &mut words);
-            self.operands(&func.args_of(inst)[3..], &mut words);
-        } else {
-            self.operands(self.func.args_of(inst), &mut words);
+        for (position, &arg) in func.args_of(inst).iter().enumerate() {
+            match self.ids.get(arg) {
+                Some(&id) => self.out.words.push(id),
+                // That is the write mask.
+                None if op == Op::Store && position == 2 => {}
+                None => self.writer.operand(self.globals, arg, &mut self.out.words),
+            }
         }
-        self.out.push(op, &words);
+        self.out.close(start);
         if id != 0 {
             self.writer.annotate(self.globals, inst, id);
         }
     }
 
-    #[inline]
+    /// Encodes operands that are ids or literals.
     pub fn operands(&mut self, args: &[Value], words: &mut Words) {
         for &arg in args {
-            match arg.is_local() {
-                true => words.push(self.id(arg)),
-                false => self.writer.operand(self.globals, arg, words),
-            }
+            words.push(self.globals.as_word(arg).unwrap_or_else(|| self.id(arg)));
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::spv::Section;
 use writer::Writer;
 
 pub fn lower(mut module: Module) -> Result<Vec<u32>> {
-    let mut writer = Writer::default();
+    let mut writer = Writer::new(&module.globals);
     let mut code = Section::default();
     for func in &module.functions {
         function::write_function(&mut writer, &mut module.globals, func, &mut code)?;

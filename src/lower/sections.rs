@@ -2,7 +2,7 @@
 
 use super::writer::{Writer, literal_words};
 use crate::error::{Result, bail};
-use crate::ir::{Globals, Inst, Module, Op, Scalar, Value};
+use crate::ir::{Data, Globals, Inst, Module, Op, Scalar, Value};
 use crate::spv::{Section, debug};
 
 pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> Result<Vec<u32>> {
@@ -76,7 +76,7 @@ pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> R
 fn entry_points(writer: &mut Writer, module: &Module) -> Section {
     let mut section = Section::default();
     for entry in &module.entry_points {
-        let mut words = smallvec::smallvec![entry.model];
+        let mut words = vec![entry.model];
         for &operand in [entry.function, entry.name].iter().chain(&entry.interface) {
             writer.operand(&module.globals, operand, &mut words);
         }
@@ -95,7 +95,7 @@ fn is_weak(globals: &Globals, user: &Inst, operand: Value) -> bool {
 
 /// Gives an id to all that the used globals use in turn. Returns the imports and the strings.
 fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Section) {
-    let (mut imports, mut strings, mut unused) = Default::default();
+    let (mut imports, mut strings) = Default::default();
     let mut visited = 0;
     while let Some(&global) = writer.unvisited.get(visited) {
         visited += 1;
@@ -106,15 +106,19 @@ fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Sect
             Op::String => writer.write(globals, inst, id, &mut strings),
             _ => {
                 let file = globals[globals.location(inst.loc).line].args[0];
-                let operands = globals
-                    .args_of(inst)
-                    .iter()
-                    .copied()
-                    .chain([inst.ty.into(), file]);
-                for operand in operands.filter(|&v| v.is_some() && !is_weak(globals, inst, v)) {
-                    writer.operand(globals, operand, &mut unused);
-                }
-                unused.clear();
+                let mut need = |operand: Value| {
+                    if operand.is_global()
+                        && operand.is_some()
+                        && writer.global_ids[operand] == 0
+                        && !matches!(globals.data(operand), Data::Word(_) | Data::Text(_))
+                        && !is_weak(globals, inst, operand)
+                    {
+                        writer.global_id(operand);
+                    }
+                };
+                globals.args_of(inst).iter().for_each(|&arg| need(arg));
+                need(inst.ty.into());
+                need(file);
             }
         }
     }
@@ -140,7 +144,7 @@ fn check_array_lengths(writer: &Writer, globals: &Globals) -> Result {
 }
 
 fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
-    let mut section = Section::default();
+    let mut section = Section::with_capacity(5 * writer.unvisited.len());
     for &global in &globals.order {
         let (inst, id) = (&globals[global], writer.global_ids[global]);
         match inst.op {
@@ -149,16 +153,16 @@ fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
             }
             _ if id == 0 => {}
             Op::Constant => {
-                let mut words = writer.result(inst, id);
                 let op = match (globals.info(inst.ty).scalar, globals.bits(global)) {
                     (Scalar::Bool, Some(0)) => Op::ConstantFalse,
                     (Scalar::Bool, _) => Op::ConstantTrue,
-                    _ => {
-                        words.extend(literal_words(globals, global));
-                        Op::Constant
-                    }
+                    _ => Op::Constant,
                 };
-                section.push(op, &words);
+                let start = writer.open(op, inst.ty, id, &mut section);
+                if op == Op::Constant {
+                    section.words.extend(literal_words(globals, global));
+                }
+                section.close(start);
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 extended(writer, globals, inst, id, &mut section)
@@ -178,7 +182,7 @@ fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
 
 /// Writes an extended instruction, with `DebugInfoNone` in place of what has been removed.
 fn extended(writer: &mut Writer, globals: &Globals, inst: &Inst, id: u32, section: &mut Section) {
-    let mut words = writer.result(inst, id);
+    let mut words = vec![writer.global_id(inst.ty.into()), id];
     for &operand in globals.args_of(inst) {
         if is_weak(globals, inst, operand) && writer.global_ids[operand] == 0 {
             let none = Inst::new(

@@ -1,10 +1,9 @@
 //! Gives out ids, encodes operands, and collects the names and decorations of what is written.
 
-use crate::ir::{Data, Flags, GlobalMap, Globals, Inst, Op, Value};
+use crate::ir::{Data, Flags, GlobalMap, Globals, Inst, Op, Type, Value};
 use crate::spv::Section;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::Decoration;
 
 pub type Words = SmallVec<[u32; 16]>;
 
@@ -22,6 +21,16 @@ pub struct Writer {
 }
 
 impl Writer {
+    pub fn new(globals: &Globals) -> Self {
+        Self {
+            global_ids: GlobalMap::with_len(globals.len()),
+            unvisited: Vec::with_capacity(globals.len()),
+            names: Section::with_capacity(4 * globals.len()),
+            decorations: Section::with_capacity(4 * globals.len()),
+            ..Self::default()
+        }
+    }
+
     pub fn fresh_id(&mut self) -> u32 {
         self.last_id += 1;
         self.last_id
@@ -41,14 +50,14 @@ impl Writer {
     }
 
     /// Encodes an operand that is not local.
-    #[inline]
-    pub fn operand(&mut self, globals: &Globals, operand: Value, words: &mut Words) {
+    #[inline(always)]
+    pub fn operand(&mut self, globals: &Globals, operand: Value, words: &mut Vec<u32>) {
         match operand.as_literal() {
             Some(word) => words.push(word),
             None if self.global_ids[operand] != 0 => words.push(self.global_ids[operand]),
-            None => match (globals[operand].op, globals.data(operand)) {
-                (Op::Word, &Data::Bits(word)) => words.push(word as u32),
-                (Op::Text, _) => words.extend_from_slice(globals.text_words(operand)),
+            None => match *globals.data(operand) {
+                Data::Word(word) => words.push(word),
+                Data::Text(name) => words.extend_from_slice(globals.name_words(name)),
                 _ => words.push(self.global_id(operand)),
             },
         }
@@ -56,25 +65,24 @@ impl Writer {
 
     /// Writes an instruction whose operands are all global. `id` is zero if it has no result.
     pub fn write(&mut self, globals: &Globals, inst: &Inst, id: u32, section: &mut Section) {
-        let mut words = self.result(inst, id);
-        globals
-            .args_of(inst)
-            .iter()
-            .for_each(|&arg| self.operand(globals, arg, &mut words));
-        section.push(inst.op, &words);
+        let start = self.open(inst.op, inst.ty, id, section);
+        for &arg in globals.args_of(inst) {
+            self.operand(globals, arg, &mut section.words);
+        }
+        section.close(start);
     }
 
-    /// The words for the result type and id, where there are any.
-    #[inline]
-    pub fn result(&mut self, inst: &Inst, id: u32) -> Words {
-        let mut words = Words::new();
-        if inst.ty.is_some() {
-            words.push(self.global_id(inst.ty.into()));
+    /// Starts an instruction with its result type and id, where there are any.
+    #[inline(always)]
+    pub fn open(&mut self, op: Op, ty: Type, id: u32, section: &mut Section) -> usize {
+        let start = section.open(op);
+        if ty.is_some() {
+            section.words.push(self.global_id(ty.into()));
         }
         if id != 0 {
-            words.push(id);
+            section.words.push(id);
         }
-        words
+        start
     }
 
     /// Writes the name and decorations that `inst` has, for `id`.
@@ -87,30 +95,35 @@ impl Writer {
 
     fn write_annotations(&mut self, globals: &Globals, inst: &Inst, id: u32) {
         if inst.name.is_some() {
-            let mut words = Words::from_slice(&[id]);
-            words.extend_from_slice(globals.name_words(inst.name));
-            self.names.push(Op::Name, &words);
+            let start = self.names.open(Op::Name);
+            self.names.words.push(id);
+            self.names
+                .words
+                .extend_from_slice(globals.name_words(inst.name));
+            self.names.close(start);
         }
-        for (flag, decoration) in [
-            (Flags::RELAXED, Decoration::RelaxedPrecision),
-            (Flags::NO_CONTRACTION, Decoration::NoContraction),
-            (Flags::NON_UNIFORM, Decoration::NonUniform),
-        ] {
+        for (flag, decoration) in Flags::DECORATIONS {
             if inst.flags.contains(flag) {
                 self.decorations
                     .push(Op::Decorate, &[id, decoration as u32]);
             }
         }
         for annotation in globals.annotations(inst.decorations) {
-            let mut words = Words::from_slice(&[id]);
-            annotation
-                .args
-                .iter()
-                .for_each(|&arg| self.operand(globals, arg, &mut words));
-            match annotation.op {
-                Op::MemberName => self.names.push(annotation.op, &words),
-                _ => self.decorations.push(annotation.op, &words),
+            let mut section = std::mem::take(self.section_for(annotation.op));
+            let start = self.open(annotation.op, Type::NONE, id, &mut section);
+            for &arg in &annotation.args {
+                self.operand(globals, arg, &mut section.words);
             }
+            section.close(start);
+            *self.section_for(annotation.op) = section;
+        }
+    }
+
+    fn section_for(&mut self, op: Op) -> &mut Section {
+        if op == Op::MemberName {
+            &mut self.names
+        } else {
+            &mut self.decorations
         }
     }
 }

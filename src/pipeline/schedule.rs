@@ -87,7 +87,7 @@ impl Pipeline<'_> {
                     changed |= if self.options.for_size {
                         self.settle(b)
                     } else {
-                        self.reduce(b)
+                        self.reduce(b, true)
                     };
                     inliner.consider(module, index);
                 }
@@ -104,14 +104,13 @@ impl Pipeline<'_> {
             return false;
         }
         let mut changed = false;
-        for _ in rounds() {
-            changed |= self.reduce(b);
+        for round in rounds() {
+            changed |= self.reduce(b, round == 0);
             // These look only near what has changed.
             let mut repeats = self.run_each(
                 b,
                 &[
                     Scopes,
-                    ForwardArrays,
                     OptIf,
                     TwinConstructs,
                     Hoist,
@@ -127,7 +126,12 @@ impl Pipeline<'_> {
             repeats |= self.recipe.changes.lower_64bit_phis && self.run_on(b, LowerWidePhis);
             b.func.note_settled();
             // These look at everything, and seldom find work.
-            if !repeats && !self.run_each(b, &[DeadWrites, CombineStores, ShrinkVectors]) {
+            if !repeats
+                && !self.run_each(
+                    b,
+                    &[ForwardArrays, DeadWrites, CombineStores, ShrinkVectors],
+                )
+            {
                 break;
             }
             changed = true;
@@ -136,14 +140,17 @@ impl Pipeline<'_> {
     }
 
     /// Sends a function through the emitter until there is nothing left to split, promote or unroll.
-    fn reduce(&mut self, b: &mut Builder) -> bool {
+    fn reduce(&mut self, b: &mut Builder, mut may_promote: bool) -> bool {
         let mut changed = false;
         for _ in rounds() {
-            changed |= self.run_on(b, SplitLocals);
-            let Some(reduced) = self.walk(b, !Reducers::INLINE) else {
+            changed |= may_promote && self.run_on(b, SplitLocals);
+            let mut reducers = !Reducers::INLINE;
+            reducers.set(Reducers::PROMOTE, may_promote);
+            let Some(reduced) = self.walk(b, reducers) else {
                 break;
             };
-            changed |= reduced | self.sweep(b);
+            may_promote = reduced | self.sweep(b);
+            changed |= may_promote;
         }
         changed
     }

@@ -1,6 +1,6 @@
 //! Splits a module into its header and instructions.
 
-use super::grammar::{Defines, Op};
+use super::grammar::Op;
 use super::{ExtSet, string_from_words};
 use crate::error::{Error, Result, bail, ensure};
 use std::borrow::Cow;
@@ -26,6 +26,8 @@ pub struct Binary<'a> {
     /// In the host's byte order.
     words: Cow<'a, [u32]>,
     starts: Vec<u32>,
+    /// It spares the searches for these a full scan.
+    notable: Vec<u32>,
     first_function: usize,
 }
 
@@ -80,14 +82,17 @@ impl<'a> Binary<'a> {
             true => words.iter().map(|word| word.swap_bytes()).collect(),
             false => words.into(),
         };
-        let starts = frame(&words)?;
-        let is_outside = |&&start: &&u32| Op(words[start as usize] as u16) != Op::Function;
-        let first_function = starts.iter().take_while(is_outside).count();
-        let binary = Self {
+        let (starts, notable) = frame(&words)?;
+        let mut binary = Self {
             words,
+            first_function: starts.len(),
             starts,
-            first_function,
+            notable,
         };
+        let first_function = binary
+            .notable(0)
+            .find(|&index| binary.op(index) == Op::Function);
+        binary.first_function = first_function.unwrap_or(binary.len());
         let Version(version) = binary.version();
         ensure!(
             version & 0xffff_00ff == 0x0001_0000,
@@ -105,7 +110,7 @@ impl<'a> Binary<'a> {
                 self.version().0 >> 8 & 0xff
             );
         }
-        for &start in &self.starts {
+        for start in self.notable(0).map(|index| self.starts[index]) {
             let first = self.words[start as usize];
             let number = first & 0xffff;
             let Some(op) = Op::core(number) else {
@@ -116,7 +121,7 @@ impl<'a> Binary<'a> {
                 );
             };
             ensure!(
-                first as usize >> 16 > leading_ids(op),
+                first as usize >> 16 > op.leading_ids(),
                 "{op:?} at byte {:#x} lacks its result",
                 start * 4
             );
@@ -149,6 +154,22 @@ impl<'a> Binary<'a> {
         self.first_function
     }
 
+    /// The indices from `first` on of all that is not `Op::is_ordinary`, or lacks its result.
+    pub fn notable(&self, first: usize) -> impl Iterator<Item = usize> {
+        let position = self
+            .notable
+            .partition_point(|&index| (index as usize) < first);
+        self.notable[position..].iter().map(|&index| index as usize)
+    }
+
+    /// The id that an instruction defines.
+    #[inline]
+    pub fn result(&self, index: usize) -> Option<u32> {
+        let start = self.starts[index] as usize;
+        let ids = Op(self.words[start] as u16).leading_ids();
+        (ids > 0).then(|| self.words[start + ids])
+    }
+
     pub fn op(&self, index: usize) -> Op {
         Op(self.words[self.starts[index] as usize] as u16)
     }
@@ -159,7 +180,7 @@ impl<'a> Binary<'a> {
         let first = self.words[start];
         let op = Op(first as u16);
         let words = &self.words[start + 1..start + (first >> 16) as usize];
-        let (ty, id, operands) = match (leading_ids(op), words) {
+        let (ty, id, operands) = match (op.leading_ids(), words) {
             (2, [ty, id, operands @ ..]) => (*ty, *id, operands),
             (1, [id, operands @ ..]) => (0, *id, operands),
             _ => (0, 0, words),
@@ -185,17 +206,20 @@ impl<'a> Binary<'a> {
     /// How many instructions the functions have, debug instructions aside.
     pub fn executable_instructions(&self) -> usize {
         let first = self.first_function;
-        let imports = (0..first).filter(|&index| self.op(index) == Op::ExtInstImport);
+        let imports = self
+            .notable(0)
+            .take_while(|&index| index < first)
+            .filter(|&index| self.op(index) == Op::ExtInstImport);
         let debug_sets: Vec<u32> = (imports.map(|index| self.instruction(index)))
             .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())
             .map(|inst| inst.id)
             .collect();
         let is_debug = |&index: &usize| match self.op(index) {
-            Op::ExtInst => (self.instruction(index).operands.first())
+            Op::ExtInst if !debug_sets.is_empty() => (self.instruction(index).operands.first())
                 .is_some_and(|set| debug_sets.contains(set)),
             op => op == Op::Line || op == Op::NoLine,
         };
-        (first..self.len()).filter(|index| !is_debug(index)).count()
+        self.len() - first - self.notable(first).filter(is_debug).count()
     }
 
     /// Attributes an error to an instruction.
@@ -209,16 +233,8 @@ impl<'a> Binary<'a> {
     }
 }
 
-fn leading_ids(op: Op) -> usize {
-    match op.defines() {
-        Some(Defines::Value) => 2,
-        Some(Defines::Type | Defines::Id) => 1,
-        Some(Defines::Nothing) | None => 0,
-    }
-}
-
-fn frame(words: &[u32]) -> Result<Vec<u32>> {
-    let mut starts = Vec::with_capacity(words.len() / 3);
+fn frame(words: &[u32]) -> Result<(Vec<u32>, Vec<u32>)> {
+    let (mut starts, mut notable) = (Vec::with_capacity(words.len() / 3), Vec::with_capacity(64));
     let mut start = HEADER_WORDS;
     while let Some(&first) = words.get(start) {
         let (op, count) = (Op(first as u16), (first >> 16) as usize);
@@ -232,8 +248,11 @@ fn frame(words: &[u32]) -> Result<Vec<u32>> {
             "it is truncated inside {op:?} at byte {:#x}",
             start * 4
         );
+        if !op.is_ordinary(count) {
+            notable.push(starts.len() as u32);
+        }
         starts.push(start as u32);
         start += count;
     }
-    Ok(starts)
+    Ok((starts, notable))
 }

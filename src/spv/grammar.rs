@@ -46,20 +46,43 @@ pub struct Signature {
     pub repeated: &'static [Kind],
 }
 
-/// Describes the short lists of operands that are all ids and one-word literals.
+/// What decoding asks of every instruction.
 #[derive(Clone, Copy)]
-struct PlainOperands {
-    /// A bit for each length that such a list may have.
+struct Layout {
+    defines: Option<Defines>,
+    leading_ids: u8,
+    /// A bit for each length that a list of ids and one-word literals may have.
     counts: u8,
     /// A bit for each position that holds an id.
     ids: u8,
 }
 
-impl PlainOperands {
-    const NONE: Self = Self { counts: 0, ids: 0 };
+impl Layout {
+    const UNKNOWN: Self = Self {
+        defines: None,
+        leading_ids: 0,
+        counts: 0,
+        ids: 0,
+    };
 
-    const fn of(signature: &Signature) -> Self {
-        let (mut plain, mut count) = (Self::NONE, 0);
+    const fn of(op: Op) -> Self {
+        let Some(signature) = op.signature() else {
+            return Self::UNKNOWN;
+        };
+        let defines = op.defines_by_search();
+        let leading_ids = match defines {
+            Some(Defines::Value) => 2,
+            Some(Defines::Type | Defines::Id) => 1,
+            _ => 0,
+        };
+        let (mut plain, mut count) = (
+            Self {
+                defines,
+                leading_ids,
+                ..Self::UNKNOWN
+            },
+            0,
+        );
         let (mut required, mut optional) = (signature.required, signature.optional);
         while count < u8::BITS {
             plain.counts |= (required.is_empty() as u8) << count;
@@ -153,34 +176,52 @@ impl Op {
             .then(|| (self.0 - GLSL).into())
     }
 
-    pub fn defines(self) -> Option<Defines> {
-        static TABLE: [Option<Defines>; Op::COUNT] = {
-            let mut table = [None; Op::COUNT];
+    #[inline]
+    fn layout(self) -> &'static Layout {
+        static TABLE: [Layout; Op::COUNT] = {
+            let mut table = [Layout::UNKNOWN; Op::COUNT];
             let mut number = 0;
             while number < Op::COUNT {
-                table[number] = Op(number as u16).defines_by_search();
+                table[number] = Layout::of(Op(number as u16));
                 number += 1;
             }
             table
         };
-        *TABLE.get(usize::from(self.0))?
+        TABLE.get(usize::from(self.0)).unwrap_or(&Layout::UNKNOWN)
+    }
+
+    #[inline]
+    pub fn defines(self) -> Option<Defines> {
+        self.layout().defines
+    }
+
+    /// How many of a result type and a result id it has.
+    #[inline]
+    pub(super) fn leading_ids(self) -> usize {
+        self.layout().leading_ids.into()
+    }
+
+    /// Whether it is of the core specification, has room for its result in this many words, and
+    /// neither bounds a function nor may be debug information.
+    #[inline]
+    pub(super) fn is_ordinary(self, words: usize) -> bool {
+        const EXTENSIONS: u16 = 4096;
+        let is_special = matches!(
+            self,
+            Op::Function
+                | Op::FunctionEnd
+                | Op::Line
+                | Op::NoLine
+                | Op::ExtInst
+                | Op::ExtInstImport
+        );
+        self.0 < EXTENSIONS && self.defines().is_some() && words > self.leading_ids() && !is_special
     }
 
     /// If the grammar allows this many operands of one word each, a bit for each that is an id.
     #[inline]
     pub(super) fn plain_operands(self, count: usize) -> Option<u8> {
-        static TABLE: [PlainOperands; Op::COUNT] = {
-            let mut table = [PlainOperands::NONE; Op::COUNT];
-            let mut number = 0;
-            while number < Op::COUNT {
-                if let Some(signature) = Op(number as u16).signature() {
-                    table[number] = PlainOperands::of(signature);
-                }
-                number += 1;
-            }
-            table
-        };
-        let PlainOperands { counts, ids } = *TABLE.get(usize::from(self.0))?;
+        let Layout { counts, ids, .. } = *self.layout();
         (counts.unbounded_shr(count as u32) & 1 != 0).then_some(ids)
     }
 }

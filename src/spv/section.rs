@@ -14,9 +14,29 @@ impl Section {
     /// Appends an instruction. `operands` starts with the result type and id, if there are any.
     #[inline]
     pub fn push(&mut self, op: Op, operands: &[u32]) {
-        let count = operands.len() + 1;
-        self.overflowed |= count > u16::MAX.into();
-        self.words.push((count as u32) << 16 | u32::from(op.0));
+        let start = self.open(op);
         self.words.extend_from_slice(operands);
+        self.close(start);
+    }
+
+    /// Starts an instruction, whose operands the caller adds to `words`. Returns where it is.
+    #[inline]
+    pub fn open(&mut self, op: Op) -> usize {
+        self.words.push(op.0.into());
+        self.words.len() - 1
+    }
+
+    #[inline]
+    pub fn close(&mut self, start: usize) {
+        let count = self.words.len() - start;
+        self.overflowed |= count > u16::MAX.into();
+        self.words[start] |= (count as u32) << 16;
+    }
+
+    pub fn with_capacity(words: usize) -> Self {
+        Self {
+            words: Vec::with_capacity(words),
+            overflowed: false,
+        }
     }
 }

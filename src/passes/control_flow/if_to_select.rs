@@ -18,7 +18,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         .touched(Op::If)
         .any(|value| should_flatten(b.code(), value));
     if applies {
-        b.rewrite_each(
+        b.rewrite_touched(
             |op| op == Op::If,
             |b, value| match should_flatten(b.code(), value) {
                 true => flatten(b, value),
@@ -68,7 +68,7 @@ pub(super) fn flatten(b: &mut Builder, construct: Value) {
         let mut insts = std::mem::take(&mut b.func[arm].insts);
         let jump = insts.pop().expect("an arm ends in a terminator");
         // A record would now claim its value on the other path too.
-        insts.retain(|&value| !b.func[value].op.is_debug());
+        insts.retain(|value| !b.func[*value].op.is_debug());
         b.place_all(&insts);
         jump
     });

@@ -18,7 +18,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         .touched(Op::If)
         .any(|value| Nest::of(b.code(), value).is_some());
     if applies {
-        b.rewrite_each(
+        b.rewrite_touched(
             |op| op == Op::If,
             |b, value| match Nest::of(b.code(), value) {
                 Some(nest) => nest.join(b),

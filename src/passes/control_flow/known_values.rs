@@ -5,13 +5,12 @@
 //! if c && x == 3 { f(c, x * 5) }   →   if c && x == 3 { f(true, 3 * 5) }
 //! ```
 
-use crate::ir::{Builder, Kind, Op, Value, ValueMap};
+use crate::ir::{Builder, Function, Inst, Kind, Op, Value, ValueMap};
 use spirv::GroupOperation;
 
 /// How far into a tree of `!`, `&&` and `||` a condition is followed.
 const MAX_DEPTH: usize = 4;
 
-#[derive(Default)]
 pub struct Knowledge {
     /// What each value is known to equal here.
     equals: ValueMap<Value>,
@@ -22,6 +21,14 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
+    pub fn new(size: usize) -> Self {
+        Self {
+            equals: ValueMap::with_len(size),
+            learned: Vec::new(),
+            horizon: 0,
+        }
+    }
+
     pub fn assume_branch(&mut self, b: &mut Builder, construct: Value, holds: bool) {
         self.horizon = construct.index();
         self.assume(b, b.func[construct].args[0], holds, MAX_DEPTH);
@@ -67,15 +74,23 @@ impl Knowledge {
         }
     }
 
-    /// Replaces the operands of which more is known here. Returns whether there were any.
+    /// Whether `substitute` is worth a try.
     #[inline(always)]
-    pub fn substitute(&self, b: &mut Builder, user: Value) -> bool {
-        let may_change = |&arg: &Value| self.may_know(b, arg);
-        self.horizon > 0 && b.func.args(user).iter().any(may_change) && self.substitute_all(b, user)
+    pub fn may_apply(&self, func: &Function, user: &Inst) -> bool {
+        let [a, b, c] = user.args.head();
+        self.horizon > 0
+            && (self.may_know(func, a)
+                || self.may_know(func, b)
+                || self.may_know(func, c)
+                || user.args.is_long()
+                    && func.args_of(user)[3..]
+                        .iter()
+                        .any(|&arg| self.may_know(func, arg)))
     }
 
+    /// Replaces the operands of which more is known here. Returns whether there were any.
     #[inline(never)]
-    fn substitute_all(&self, b: &mut Builder, user: Value) -> bool {
+    pub fn substitute(&self, b: &mut Builder, user: Value) -> bool {
         let old = b.func.copy_args(user);
         for (index, &arg) in old.iter().enumerate() {
             let known = self.value_of(b, arg);
@@ -89,18 +104,18 @@ impl Knowledge {
     /// An integer that is passed on to a phi stays, so that it can be the same on all edges.
     #[inline]
     pub fn on_edge(&self, b: &mut Builder, value: Value) -> Value {
-        match self.may_know(b, value) && !b.info(value).is_int() {
+        match self.may_know(b.func, value) && !b.info(value).is_int() {
             true => self.value_of(b, value),
             false => value,
         }
     }
 
     #[inline(always)]
-    fn may_know(&self, b: &Builder, value: Value) -> bool {
+    fn may_know(&self, func: &Function, value: Value) -> bool {
         value.is_older_than(self.horizon)
             && (self.equals[value].is_some()
                 || matches!(
-                    b.func[value].op,
+                    func[value].op,
                     Op::LogicalOr | Op::LogicalAnd | Op::LogicalNot | Op::Select
                 ))
     }

@@ -97,23 +97,19 @@ fn as_seen_from(func: &Function, jump: Value, next: Value) -> Args {
 /// Places as much of a scope as possible outside it, and the scope if anything is left.
 fn shrink(b: &mut Builder, scope: Value, max_sinks: usize) -> bool {
     let (exit, arm) = (b.func[scope].label, b.func.arms(scope)[0]);
-    let mut insts = std::mem::take(&mut b.func[arm].insts);
-    let first = insts
+    let all = std::mem::take(&mut b.func[arm].insts);
+    let first = all
         .iter()
         .position(|&value| contains_jump_to(b.func, value, exit));
-    let hoisted = insts.drain(..first.unwrap_or(insts.len()));
-    let has_prefix = hoisted
-        .as_slice()
-        .iter()
-        .any(|&value| !b.func[value].op.is_debug());
-    b.place_all(hoisted.as_slice());
-    drop(hoisted);
-    if sinks_needed(b.func, &insts, exit, None).is_none_or(|sinks| sinks > max_sinks) {
-        b.func[arm].insts = insts;
+    let (hoisted, insts) = all.split_at(first.unwrap_or(all.len()));
+    let has_prefix = hoisted.iter().any(|&value| !b.func[value].op.is_debug());
+    b.place_all(hoisted);
+    if sinks_needed(b.func, insts, exit, None).is_none_or(|sinks| sinks > max_sinks) {
+        b.func[arm].insts = insts.into();
         b.place(scope);
         return has_prefix;
     }
-    if let Some(jump) = place_with_one_exit(b, &insts, exit) {
+    if let Some(jump) = place_with_one_exit(b, insts, exit) {
         b.fall_through(jump);
     }
     true

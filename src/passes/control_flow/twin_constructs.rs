@@ -4,7 +4,8 @@
 use crate::analysis::{Fingerprint, contains_jump_out, is_repeatable};
 use crate::ir::{Builder, Effect, Function, Label, Op, Place, Value};
 use crate::passes::Options;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashSet, FxHasher};
+use std::hash::{Hash, Hasher};
 
 /// How many earlier constructs each is compared with.
 const WINDOW: usize = 32;
@@ -17,24 +18,38 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     pass.changed
 }
 
-/// Whether two constructs with results start alike.
+/// What twins have in common, and others seldom: their operands, their shape and how they start.
+fn outline(func: &Function, construct: Value) -> u64 {
+    let (inst, mut hasher) = (&func[construct], FxHasher::default());
+    let Place { phis, arms, .. } = &func[inst.label];
+    (inst.op, func.args_of(inst), phis.len()).hash(&mut hasher);
+    for &arm in arms.iter().take(2) {
+        let first = func.executable(arm).take(1);
+        for start in func[arm]
+            .phis
+            .iter()
+            .copied()
+            .chain(first)
+            .map(|value| &func[value])
+        {
+            let outer = start
+                .args
+                .head()
+                .map(|arg| Some(arg).filter(|&arg| func.op(arg) != Op::Phi));
+            (start.op, outer).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}
+
+/// Whether two constructs with results have the same outline.
 fn has_lookalikes(b: &Builder) -> bool {
     let (func, mut seen) = (&*b.func, FxHashSet::default());
     let constructs = [Op::If, Op::Loop, Op::Scope, Op::Switch]
         .into_iter()
         .flat_map(|op| b.func.touched(op));
-    let mut with_results = constructs
-        .map(|value| &func[value])
-        .filter(|inst| !func[inst.label].phis.is_empty());
-    with_results.any(|inst| {
-        let Place { phis, arms, .. } = &func[inst.label];
-        !seen.insert((
-            inst.op,
-            func.args_of(inst),
-            phis.len(),
-            func.executable(arms[0]).count(),
-        ))
-    })
+    let mut with_results = constructs.filter(|&value| !func[func[value].label].phis.is_empty());
+    with_results.any(|value| !seen.insert(outline(func, value)))
 }
 
 #[derive(Default)]
@@ -85,11 +100,10 @@ impl ConstructNumbering {
     }
 
     fn twin(&self, func: &Function, construct: Value, size: usize) -> Option<Value> {
-        let outline = |value: Value| (func[value].op, func.args(value));
         let mut own = None;
         let is_twin = |&&(earlier, earlier_size): &&(Value, usize)| {
             earlier_size == size
-                && outline(earlier) == outline(construct)
+                && outline(func, earlier) == outline(func, construct)
                 && *own.get_or_insert_with(|| Fingerprint::of_construct(func, construct))
                     == Fingerprint::of_construct(func, earlier)
         };

@@ -59,7 +59,7 @@ pub struct Unrolling {
     /// How often the back edge is taken, at most.
     trips: usize,
     /// The instructions in all copies.
-    copied: usize,
+    pub copied: usize,
 }
 
 /// How much of each copy of the body will be left once constants have been folded.

@@ -134,6 +134,12 @@ impl<'a> Emitter<'a, '_> {
         let starts_later = |&value: &Value| Some(self.start_of(value)) > first;
         let later = self.b.placed()[start..].partition_point(|value| !starts_later(value));
         let insts = self.b.unplace_from(start + later - 1);
+        if self.b.placed()[start..]
+            .iter()
+            .any(|&value| !self.b.func[value].op.is_debug())
+        {
+            self.note(Reducers::SIMPLIFY);
+        }
         let time = self.start_of(insts[0]).index();
         let construct = self.b.insert(Inst::new(Op::Scope, Type::NONE, []));
         let label = self.b.func.add_label();
@@ -347,12 +353,15 @@ impl<'a> Emitter<'a, '_> {
         }
         let (source, code) = (frame.code(self.b.globals), self.b.code());
         frame.func.walk(body, &mut |_, inst| {
-            if inst.op.effect().is_removable() {
+            let effect = inst.op.effect();
+            if !effect.may_write()
+                || effect == Effect::Store && frame.slot(inst.pointer()).is_some()
+            {
                 return;
             }
             self.forwarder
                 .refute_memories(Footprint::of(source, inst).changes());
-            if !matches!(inst.op.effect(), Effect::Store | Effect::Atomic) {
+            if !inst.op.is_access() || !self.forwarder.knows_anything() {
                 return;
             }
             // Only what is known before the loop has been copied yet.

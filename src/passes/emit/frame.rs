@@ -4,15 +4,15 @@ use crate::ir::{Code, Function, Globals, Inst, Label, LabelMap, Loc, Op, Value, 
 use crate::passes::variables::to_ssa::Survey;
 use rustc_hash::FxHashMap;
 
-/// How many instructions further a change can make a rule apply.
-pub const HOT: u32 = 3;
+/// A bit for each instruction further that a change can make a rule apply.
+pub const HOT: u32 = 0b111;
 
 /// What stands for a value of the source. For a pointer into a promoted variable, that is the
 /// variable's slot, as a literal.
 #[derive(Clone, Copy, Default)]
 pub struct Copied {
     pub value: Value,
-    /// `HOT` where something has changed, and one less with each user from there.
+    /// `HOT` where something has changed, and a bit less with each user from there.
     pub heat: u32,
 }
 
@@ -70,12 +70,12 @@ impl<'a> Frame<'a> {
         (self.func.get(value).or(self.call.as_ref())).expect("the value is local")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operand(&self, operand: Value) -> Copied {
-        match operand.is_local() {
-            true => self.copies[operand],
-            false => Copied::cold(operand),
-        }
+        self.copies
+            .get(operand)
+            .copied()
+            .unwrap_or(Copied::cold(operand))
     }
 
     /// The slot of the promoted variable that a pointer leads into.
@@ -101,14 +101,23 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(&mut self, globals: &mut Globals, loc: Loc) -> Loc {
-        match &self.call {
-            Some(call) if loc.is_some() => {
-                let entry = self.locations.entry(loc);
-                *entry.or_insert_with(|| globals.inlined_location(loc, call.loc))
-            }
-            _ => loc,
+        if loc.is_some() {
+            self.link_to_call(globals, loc)
+        } else {
+            loc
         }
+    }
+
+    #[inline(never)]
+    fn link_to_call(&mut self, globals: &mut Globals, loc: Loc) -> Loc {
+        let Some(call) = &self.call else {
+            return loc;
+        };
+        *self
+            .locations
+            .entry(loc)
+            .or_insert_with(|| globals.inlined_location(loc, call.loc))
     }
 }

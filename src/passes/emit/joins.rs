@@ -3,6 +3,7 @@
 use super::frame::{Copied, Frame, HOT};
 use super::{Emitter, Reducers};
 use crate::ir::{Args, Flags, Globals, Inst, Label, Op, Operands, Status, Value};
+use smallvec::SmallVec;
 
 /// How many of the phis before it each phi is compared with.
 const TWIN_WINDOW: usize = 16;
@@ -16,7 +17,7 @@ pub struct Join {
     cells: Vec<Value>,
     /// Whether those follow a row of the values on entry, as they do at the start of an arm.
     has_entry: bool,
-    pub jumps: Vec<Value>,
+    pub jumps: SmallVec<[Value; 4]>,
 }
 
 impl Join {
@@ -78,7 +79,11 @@ impl<'a> Emitter<'a, '_> {
         exit: Label,
         has_entry: bool,
     ) -> usize {
-        let mut join = self.joins.spare.pop().unwrap_or_default();
+        let mut join = self.joins.spare.pop().unwrap_or_else(|| Join {
+            columns: Vec::with_capacity(16),
+            cells: Vec::with_capacity(32),
+            ..Join::default()
+        });
         join.has_entry = has_entry;
         join.columns.extend_from_slice(frame.phis(label));
         let variables = frame.survey.needing_phis(exit, has_entry);
@@ -148,7 +153,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// Goes on at `label`, where the values older than `time` are in scope.
     pub(super) fn arrive(&mut self, frame: &mut Frame, join: Join, label: Label, time: usize) {
-        let mut kept = smallvec::SmallVec::<[usize; 16]>::new();
+        let mut kept = SmallVec::<[usize; 16]>::new();
         for (index, &column) in join.columns.iter().enumerate() {
             let only = join.only_value(self.b.globals, index, Value::NONE);
             if let Some(value) = only.filter(|value| !value.is_local() || value.is_older_than(time))
@@ -189,7 +194,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// Removes those of them that the back edge shows to choose nothing.
     pub(super) fn end_loop(&mut self, body: Label, time: usize) {
-        let (join, mut kept) = (self.joins.pop(), Vec::new());
+        let (join, mut kept) = (self.joins.pop(), SmallVec::<[usize; 16]>::new());
         for (index, phi) in std::mem::take(&mut self.b.func[body].phis)
             .into_iter()
             .enumerate()

@@ -56,6 +56,8 @@ pub struct Plan<'a> {
     pub survey: Survey,
     pub unrollings: Unrollings,
     pub callees: Callees<'a>,
+    /// About how many instructions inlining adds.
+    pub growth: usize,
 }
 
 pub struct Emitted {
@@ -96,14 +98,20 @@ pub fn run(b: &mut Builder, reducers: Reducers, options: &Options) -> Option<Red
 }
 
 pub fn emit(globals: &mut Globals, source: &Function, plan: &Plan) -> Emitted {
-    let mut func = Function::new(source.handle, source.value_count());
+    let unrolled: usize = plan
+        .unrollings
+        .values()
+        .map(|unrolling| unrolling.copied)
+        .sum();
+    let size = source.value_count() + plan.growth + unrolled;
+    let mut func = Function::new(source.handle, size + size / 8);
     func.debug_definition = source.debug_definition;
     let mut emitter = Emitter {
         b: Builder::new(globals, &mut func),
         plan,
         promoter: Promoter::default(),
-        knowledge: Knowledge::default(),
-        simplifier: Simplifier::new(source, plan.reducers.contains(Reducers::SIMPLIFY)),
+        knowledge: Knowledge::new(size),
+        simplifier: Simplifier::new(size, plan.reducers.contains(Reducers::SIMPLIFY)),
         forwarder: Forwarder::default(),
         joins: Joins::default(),
         idle_frames: FxHashMap::default(),
@@ -167,8 +175,6 @@ impl<'a> Emitter<'a, '_> {
         self.touches += 1;
     }
 
-    
-
     fn forget_since(&mut self, time: usize) {
         self.knowledge.forget_since(time);
         self.simplifier.forget_since(time);
@@ -208,28 +214,39 @@ impl<'a> Emitter<'a, '_> {
         for &value in values {
             let inst = &source[value];
             self.b.loc = frame.locate(self.b.globals, inst.loc);
-            let goes_on = match inst.op {
-                Op::Load | Op::Store | Op::AccessChain if frame.slot(inst.args[0]).is_some() => {
-                    self.promoted_access(frame, value);
-                    true
+            let goes_on = match inst.op.effect() {
+                _ if inst.op.is_numeric() => {
+                    self.computation(frame, value);
+                    continue;
                 }
-                Op::If | Op::Loop | Op::Scope | Op::Switch => self.construct(frame, value),
-                Op::FunctionCall | Op::PureCall => self.call(frame, value),
-                Op::DebugDeclare | Op::DebugValue => {
-                    self.record(frame, inst);
-                    true
+                Effect::Construct => self.construct(frame, value),
+                Effect::Unknown | Effect::Derivative if inst.op.is_call() => {
+                    self.call(frame, value)
                 }
-                _ => {
-                    self.instruction(frame, value);
-                    true
+                effect => {
+                    self.other(frame, value, effect);
+                    continue;
                 }
             };
             if !goes_on {
+                self.note_cut(source, arm, value);
                 return false;
             }
         }
         self.b.loc = frame.locate(self.b.globals, source[terminator].loc);
         true
+    }
+
+    /// Notes that the rest of an arm is left out, unless there is none.
+    fn note_cut(&mut self, source: &Function, arm: Label, last: Value) {
+        let mut rest = source.executable(arm).rev();
+        if rest
+            .next()
+            .is_some_and(|end| source[end].op != Op::Unreachable)
+            || rest.next() != Some(last)
+        {
+            self.note(Reducers::SIMPLIFY);
+        }
     }
 
     fn terminator(&mut self, frame: &mut Frame<'a>, arm: Label) {
@@ -244,29 +261,65 @@ impl<'a> Emitter<'a, '_> {
     fn copy(&mut self, frame: &Frame, value: Value) -> Copied {
         let status = frame.func.status_of(value);
         let mut heat = if status == Status::Edited { HOT } else { 0 };
-        let inst = self.b.func.import(frame.func, &frame.func[value], |arg| {
+        let mut inst = self.b.func.import(frame.func, &frame.func[value], |arg| {
             let operand = frame.operand(arg);
-            heat = heat.max(operand.heat);
+            heat |= operand.heat;
             operand.value
         });
-        let copy = self.b.create(inst);
-        if self.knowledge.substitute(&mut self.b, copy) {
+        inst.loc = self.b.loc;
+        let copy = self
+            .b
+            .func
+            .add_as(inst, if heat == 0 { status } else { Status::Reduced });
+        if self.knowledge.may_apply(self.b.func, &inst)
+            && self.knowledge.substitute(&mut self.b, copy)
+        {
             self.note(Reducers::CONDITIONS);
             heat = HOT;
         }
-        match heat {
-            0 => self.b.func.set_status(copy, status),
-            _ => self.touches += 1,
-        }
+        self.touches += heat as usize;
         Copied { value: copy, heat }
     }
 
-    /// Emits an instruction that has no arms, and is no jump.
+    /// Emits a numeric instruction. Most are unchanged, and only need their number.
+    #[inline(always)]
+    fn computation(&mut self, frame: &mut Frame, value: Value) {
+        let copied = self.copy(frame, value);
+        if copied.heat > 0 || !frame.func[value].flags.is_empty() {
+            return self.reduce(frame, value, copied);
+        }
+        match self.simplifier.number(&mut self.b, copied.value) {
+            same if same == copied.value => frame.copies[value] = copied,
+            twin => self.drop_copy(frame, value, copied.value, twin, Reducers::SIMPLIFY),
+        }
+    }
+
+    #[inline(always)]
+    fn other(&mut self, frame: &mut Frame, value: Value, effect: Effect) {
+        let inst = &frame.func[value];
+        match inst.op {
+            Op::Load | Op::Store | Op::AccessChain if frame.slot(inst.args[0]).is_some() => {
+                self.promoted_access(frame, value)
+            }
+            _ if effect == Effect::Debug => self.record(frame, inst),
+            _ => self.instruction(frame, value),
+        }
+    }
+
+    /// Emits any instruction that has no arms, and is no jump.
+    #[inline(never)]
     fn instruction(&mut self, frame: &mut Frame, value: Value) {
+        let copied = self.copy(frame, value);
+        self.reduce(frame, value, copied);
+    }
+
+    /// Hands the copy of an instruction to the reducer that is in charge of it.
+    #[inline(always)]
+    fn reduce(&mut self, frame: &mut Frame, value: Value, copied: Copied) {
         let Copied {
             value: copy,
             mut heat,
-        } = self.copy(frame, value);
+        } = copied;
         if self.b.globals.target.has_loose_pointers {
             self.b.follow_base_class(copy);
         }
@@ -294,13 +347,25 @@ impl<'a> Emitter<'a, '_> {
         if result == copy {
             frame.copies[value] = Copied {
                 value: copy,
-                heat: heat.saturating_sub(1),
+                heat: heat >> 1,
             };
         } else {
-            self.note(reducer);
-            self.b.func.discard(copy);
-            self.replace(frame, value, result);
+            self.drop_copy(frame, value, copy, result, reducer);
         }
+    }
+
+    #[inline(never)]
+    fn drop_copy(
+        &mut self,
+        frame: &mut Frame,
+        value: Value,
+        copy: Value,
+        new: Value,
+        reducer: Reducers,
+    ) {
+        self.note(reducer);
+        self.b.func.discard(copy);
+        self.replace(frame, value, new);
     }
 
     /// Lets `new` stand for a value of the source that is not copied.

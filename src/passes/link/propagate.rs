@@ -69,35 +69,38 @@ fn insert_constants(b: &mut Builder, link: &Link, constants: &[Option<u64>]) -> 
             plan.insert(value, lanes);
         }
     });
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let Some(lanes) = plan.get(&value) else {
-            return b.place(value);
-        };
-        // The read itself stays, since it may be what turns on sample shading.
-        let (ty, mut result) = (
-            b.ty(value),
-            b.insert(Inst {
-                name: Name::NONE,
-                ..b.func[value]
-            }),
-        );
-        for (bits, lane) in lanes
-            .iter()
-            .zip(0..)
-            .filter_map(|(bits, lane)| Some(((*bits)?, lane)))
-        {
-            let constant = b.globals.scalar(b.globals.lane_type(ty), bits);
-            result = match b.info(value).kind {
-                Kind::Scalar => constant,
-                _ => b.emit(
-                    Op::CompositeInsert,
-                    ty,
-                    &[constant, result, Value::literal(lane)],
-                ),
+    b.rewrite_each(
+        |_| true,
+        |b, value| {
+            let Some(lanes) = plan.get(&value) else {
+                return b.place(value);
             };
-        }
-        b.replace(value, result);
-    });
+            // The read itself stays, since it may be what turns on sample shading.
+            let (ty, mut result) = (
+                b.ty(value),
+                b.insert(Inst {
+                    name: Name::NONE,
+                    ..b.func[value]
+                }),
+            );
+            for (bits, lane) in lanes
+                .iter()
+                .zip(0..)
+                .filter_map(|(bits, lane)| Some(((*bits)?, lane)))
+            {
+                let constant = b.globals.scalar(b.globals.lane_type(ty), bits);
+                result = match b.info(value).kind {
+                    Kind::Scalar => constant,
+                    _ => b.emit(
+                        Op::CompositeInsert,
+                        ty,
+                        &[constant, result, Value::literal(lane)],
+                    ),
+                };
+            }
+            b.replace(value, result);
+        },
+    );
     !plan.is_empty()
 }
 

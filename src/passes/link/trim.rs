@@ -105,15 +105,18 @@ fn make_private(module: &mut Module, output: Value) {
     );
     for index in module.trees() {
         module.edit(index, |b| {
-            b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let inst = &b.func[value];
-                let is_dead = !is_loaded
-                    && matches!(inst.op, Op::Store | Op::AccessChain)
-                    && Path::of(b.code(), inst.args[0]).root == output;
-                if !is_dead {
-                    b.place(value);
-                }
-            });
+            b.rewrite_each(
+                |_| true,
+                |b, value| {
+                    let inst = &b.func[value];
+                    let is_dead = !is_loaded
+                        && matches!(inst.op, Op::Store | Op::AccessChain)
+                        && Path::of(b.code(), inst.args[0]).root == output;
+                    if !is_dead {
+                        b.place(value);
+                    }
+                },
+            );
             b.func
                 .substitute(Label::BODY, |value| (value == output).then_some(private));
             b.rewrite_each(
@@ -195,24 +198,28 @@ fn edit_stores(
 ) {
     for index in module.trees() {
         module.edit(index, |b| {
-            b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let inst = &b.func[value];
-                let place = (inst.op == Op::Store)
-                    .then(|| link.outputs.place(b.code(), inst.args[0]))
-                    .flatten();
-                let place = place.filter(|place| {
-                    place.indices.len() >= link.outputs.list[place.varying].is_arrayed.into()
-                });
-                let Some(ranges) = place.map(|place| link.outputs.ranges(b.globals, &place)) else {
-                    return b.place(value);
-                };
-                let is_any_needed =
-                    |scalar| ranges.iter().any(|range| is_needed[range.start + scalar]);
-                let needs = Vec::from_iter(
-                    (0..count_scalars(b.globals, b.ty(inst.args[1]))).map(is_any_needed),
-                );
-                edit(b, value, &needs);
-            });
+            b.rewrite_each(
+                |_| true,
+                |b, value| {
+                    let inst = &b.func[value];
+                    let place = (inst.op == Op::Store)
+                        .then(|| link.outputs.place(b.code(), inst.args[0]))
+                        .flatten();
+                    let place = place.filter(|place| {
+                        place.indices.len() >= link.outputs.list[place.varying].is_arrayed.into()
+                    });
+                    let Some(ranges) = place.map(|place| link.outputs.ranges(b.globals, &place))
+                    else {
+                        return b.place(value);
+                    };
+                    let is_any_needed =
+                        |scalar| ranges.iter().any(|range| is_needed[range.start + scalar]);
+                    let needs = Vec::from_iter(
+                        (0..count_scalars(b.globals, b.ty(inst.args[1]))).map(is_any_needed),
+                    );
+                    edit(b, value, &needs);
+                },
+            );
             true
         });
     }

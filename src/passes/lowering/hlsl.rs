@@ -10,17 +10,20 @@ use crate::passes::Options;
 /// take an input's address in place of its value.
 pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
     let mut changed = false;
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let inst = &b.func[value];
-        if interpolates(inst)
-            && let Some(address) = input_address(b, inst.args[0])
-        {
-            b.func.set_arg(value, 0, address);
-            changed = true;
-        }
-        changed |= b.follow_base_class(value);
-        b.place(value);
-    });
+    b.rewrite_each(
+        |_| true,
+        |b, value| {
+            let inst = &b.func[value];
+            if interpolates(inst)
+                && let Some(address) = input_address(b, inst.args[0])
+            {
+                b.func.set_arg(value, 0, address);
+                changed = true;
+            }
+            changed |= b.follow_base_class(value);
+            b.place(value);
+        },
+    );
     changed
 }
 

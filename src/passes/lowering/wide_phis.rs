@@ -131,7 +131,7 @@ mod tests {
     use crate::ir::{Function, Globals, Inst, Target};
     use crate::passes::control_flow::opt_if::{self, IfOptions};
     use crate::passes::emit::{self, Reducers};
-use crate::passes::values::dead_code;
+    use crate::passes::values::dead_code;
 
     /// `for (x = 3; x >= 3; x *= x) EndStreamPrimitive(x);`, with a 64-bit `x`.
     fn squaring_loop(b: &mut Builder) {

@@ -3,7 +3,7 @@
 //! reducer of the emitter.
 
 use super::WINDOW;
-use crate::analysis::{Footprint, Memories, Overlap, Path, may_gain_user, memory_flags};
+use crate::analysis::{Footprint, Memories, Path, may_gain_user, memory_flags};
 use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Op, Traits, Value};
 use crate::passes::values::simplify::Simplifier;
 
@@ -26,6 +26,7 @@ pub struct Forwarder {
 
 impl Forwarder {
     /// Places an instruction with effects, unless it is redundant. Returns what stands for it.
+    #[inline(never)]
     pub fn visit(&mut self, b: &mut Builder, simplifier: &mut Simplifier, value: Value) -> Value {
         let (code, inst) = (b.code(), &b.func[value]);
         match inst.op.effect() {
@@ -98,15 +99,17 @@ impl Forwarder {
     }
 
     fn refute_where(&mut self, is_written: impl Fn(&Path) -> bool) {
-        for index in self.recent() {
-            if self.facts[index].holds && is_written(&self.facts[index].path) {
-                self.refute(index);
+        let start = self.recent().start;
+        for (fact, index) in self.facts[start..].iter_mut().zip(start..) {
+            if fact.holds && is_written(&fact.path) {
+                fact.holds = false;
+                self.refuted.push((index, fact.access));
             }
         }
     }
 
     pub fn refute_aliases(&mut self, code: Code, written: &Path) {
-        self.refute_where(|path| written.overlap(path, code) != Overlap::Disjoint);
+        self.refute_where(|path| written.may_overlap(path, code));
     }
 
     pub fn refute_memories(&mut self, changed: Memories) {

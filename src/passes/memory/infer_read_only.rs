@@ -31,7 +31,9 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     let mut writes = Writes::Nothing;
     for code in (0..module.functions.len()).map(|index| module.code(index)) {
         code.func.walk(Label::BODY, &mut |_, inst| {
-            writes = writes.max(writes_of(code, inst))
+            if inst.op.effect().may_write() {
+                writes = writes.max(writes_of(code, inst));
+            }
         });
     }
     candidates.retain(|&variable| match writes {

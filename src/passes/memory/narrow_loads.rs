@@ -8,7 +8,7 @@
 //! Two or three components would need a load each, so those stay one wide load.
 
 use crate::analysis::memory_flags;
-use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Label, Op, Operands, Value};
+use crate::ir::{Args, Builder, Code, Flags, Inst, Kind, Op, Operands, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -28,11 +28,14 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_tree(Label::BODY, &mut |b, value| match plan.get(&value) {
-        Some(&extract) => narrow(b, value, extract),
-        None if b.func[value].op == Op::Replaced => {}
-        None => b.place(value),
-    });
+    b.rewrite_each(
+        |_| true,
+        |b, value| match plan.get(&value) {
+            Some(&extract) => narrow(b, value, extract),
+            None if b.func[value].op == Op::Replaced => {}
+            None => b.place(value),
+        },
+    );
     true
 }
 

@@ -79,11 +79,14 @@ fn drop_parameters(
 }
 
 fn drop_records(b: &mut Builder, subject: Value) {
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        if !b.func.args(value).contains(&subject) {
-            b.place(value);
-        }
-    });
+    b.rewrite_each(
+        |_| true,
+        |b, value| {
+            if !b.func.args(value).contains(&subject) {
+                b.place(value);
+            }
+        },
+    );
 }
 
 fn drop_result(module: &mut Module, index: usize, sites: &[CallSite], is_used: bool) -> bool {

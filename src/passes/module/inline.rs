@@ -106,6 +106,10 @@ impl Inliner {
         {
             return Reducers::empty();
         }
+        let growth = self.graph.callees[index]
+            .iter()
+            .filter(|&&callee| self.facts[callee].is_chosen)
+            .map(|&callee| self.expanded_sizes[callee]);
         let plan = Plan {
             reducers: self.reducers,
             survey: self.survey(module, index),
@@ -113,6 +117,7 @@ impl Inliner {
                 functions: &module.functions,
                 facts: &self.facts,
             },
+            growth: growth.fold(0, usize::saturating_add).min(MAX_CALLEE),
             ..Plan::default()
         };
         let emitted = emit(&mut module.globals, &module.functions[index], &plan);

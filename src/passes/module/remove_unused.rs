@@ -5,7 +5,7 @@ use crate::ir::{
     Annotation, Class, Code, EntryPoint, Flags, GlobalMap, Globals, Inst, Label, Module, Op, Value,
 };
 use crate::passes::{Options, Preserve};
-use spirv::{BuiltIn, Decoration, ExecutionModel};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
     let is_used = find_used(module, options.preserve, Reachability::mark_all_in);
@@ -56,10 +56,16 @@ fn is_root(globals: &Globals, global: Value) -> bool {
         decorations,
         ..
     } = globals[global];
-    let is_linked = || globals.is_decorated(global, Decoration::LinkageAttributes);
+    let is_linked = || {
+        globals.target.has(Capability::Linkage)
+            && globals.is_decorated(global, Decoration::LinkageAttributes)
+    };
     matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
         || !decorations.is_empty()
-            && (globals.built_in(global) == Some(BuiltIn::WorkgroupSize) || is_linked())
+            && (op != Op::Variable
+                && op != Op::TypeStruct
+                && globals.built_in(global) == Some(BuiltIn::WorkgroupSize)
+                || is_linked())
         || flags.contains(Flags::OBSERVED) && globals.code().info(global).class != Class::INPUT
 }
 
@@ -82,7 +88,7 @@ fn find_used(
     let globals = &module.globals;
     let mut reachability = Reachability {
         is_used: GlobalMap::with_len(globals.len()),
-        pending: Vec::new(),
+        pending: Vec::with_capacity(globals.len()),
     };
     let handles = module.functions.iter().map(|func| &func.handle);
     for &global in module
@@ -147,7 +153,9 @@ impl Reachability {
 
     #[inline]
     fn mark(&mut self, value: Value) {
-        if value.is_global() && !std::mem::replace(&mut self.is_used[value], true) {
+        if let Some(is_used) = self.is_used.get_mut(value)
+            && !std::mem::replace(is_used, true)
+        {
             self.pending.push(value);
         }
     }
@@ -155,7 +163,10 @@ impl Reachability {
     #[inline(always)]
     fn mark_operands(&mut self, code: Code, inst: &Inst) {
         if !inst.op.is_debug() {
-            code.args_of(inst).iter().for_each(|&arg| self.mark(arg));
+            match inst.args.is_long() {
+                true => code.args_of(inst).iter().for_each(|&arg| self.mark(arg)),
+                false => inst.args.head().into_iter().for_each(|arg| self.mark(arg)),
+            }
             if !inst.decorations.is_empty() {
                 self.mark_parameters(code.globals.annotations(inst.decorations));
             }

@@ -5,9 +5,7 @@
 
 use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
-use crate::ir::{
-    Data, GlobalMap, Globals, Inst, Label, Module, Op, Type, Value, typecheck, verify,
-};
+use crate::ir::{Data, GlobalMap, Globals, Inst, Module, Op, Type, Value, typecheck, verify};
 use spirv::{BuiltIn, Decoration, ExecutionMode};
 
 /// A longer composite of one value is not written out.
@@ -194,22 +192,25 @@ fn fit_array_lengths(module: &mut Module) -> Result {
     for index in module.trees() {
         // Such code is dead as a rule, behind a test of the length.
         module.edit(index, |b| {
-            b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let inst = &b.func[value];
-                let is_past_the_end = |at: usize| {
-                    b.globals
-                        .path_type(b.ty(inst.args[at]), &b.code().args_of(inst)[at + 1..])
-                        .is_none()
-                };
-                match inst.op {
-                    Op::CompositeExtract if is_past_the_end(0) => {
-                        let undef = b.globals.undef(inst.ty);
-                        b.replace(value, undef)
+            b.rewrite_each(
+                |_| true,
+                |b, value| {
+                    let inst = &b.func[value];
+                    let is_past_the_end = |at: usize| {
+                        b.globals
+                            .path_type(b.ty(inst.args[at]), &b.code().args_of(inst)[at + 1..])
+                            .is_none()
+                    };
+                    match inst.op {
+                        Op::CompositeExtract if is_past_the_end(0) => {
+                            let undef = b.globals.undef(inst.ty);
+                            b.replace(value, undef)
+                        }
+                        Op::CompositeInsert if is_past_the_end(1) => b.replace(value, inst.args[1]),
+                        _ => b.place(value),
                     }
-                    Op::CompositeInsert if is_past_the_end(1) => b.replace(value, inst.args[1]),
-                    _ => b.place(value),
-                }
-            });
+                },
+            );
             true
         });
         verify(module.code(index)).or_else(|fault| {

@@ -74,7 +74,7 @@ fn instructions(module: &mut Module, strip: Strip) {
         let mut arms = vec![Label::BODY];
         while let Some(arm) = arms.pop() {
             let mut insts = std::mem::take(&mut func[arm].insts);
-            insts.retain(|&value| !goes(&func[value]));
+            insts.retain(|value| !goes(&func[*value]));
             arms.extend(
                 insts
                     .iter()

@@ -21,7 +21,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         uses: b.func.uses().clone(),
         changed: false,
     };
-    b.rewrite_each(
+    b.rewrite_touched(
         |op| matches!(op, Op::Select | Op::If),
         |b, value| match b.func[value].op {
             Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
@@ -227,7 +227,7 @@ fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
         return false;
     }
     for (side, store) in [first, second].into_iter().enumerate() {
-        b.func[arms[side]].insts.retain(|&value| value != store);
+        b.func[arms[side]].insts.retain(|value| *value != store);
         b.func.push_arg(jumps[side], data[side]);
     }
     let phi = b.phi(exit, b.ty(data[0]));

@@ -8,7 +8,7 @@
 //! Anything moves there if every path would have computed it. Otherwise it must be safe and cheap.
 
 use super::numbering::Numbering;
-use crate::analysis::{may_leave_arm, speculation_cost};
+use crate::analysis::{is_repeatable, may_leave_arm, speculation_cost};
 use crate::ir::{Builder, Code, Effect, Function, Inst, Label, LabelMap, Op, Value, ValueMap};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
@@ -109,7 +109,8 @@ impl Hoister {
         let (mut reach, insts) = (depth, std::mem::take(&mut b.func[arm].insts));
         for &value in &insts {
             let Inst { op, label, .. } = b.func[value];
-            self.time += u32::from(!op.is_debug());
+            let effect = op.effect();
+            self.time += u32::from(effect != Effect::Debug);
             let time = self.time;
             self.sites[value] = Site {
                 arm,
@@ -117,14 +118,15 @@ impl Hoister {
                 before: Value::NONE,
             };
             b.func.resolve_args(value);
-            let target = match op.effect() {
+            let target = match effect {
+                Effect::Pure | Effect::Guarded | Effect::Derivative | Effect::Load => {
+                    self.number(b, numbering, value, effect);
+                    continue;
+                }
                 Effect::Construct => self.construct(b, numbering, value, depth + 1),
                 Effect::Terminator if op == Op::Jump => self.arms[label].depth,
                 Effect::Terminator | Effect::Unknown => 0,
-                _ => {
-                    self.number(b, numbering, value);
-                    continue;
-                }
+                _ => continue,
             };
             if target <= depth {
                 let exits = &mut self.arms[arm].exits;
@@ -137,6 +139,7 @@ impl Hoister {
     }
 
     /// Returns the least depth that control can leave its arms for.
+    #[inline(never)]
     fn construct(
         &mut self,
         b: &mut Builder,
@@ -155,12 +158,12 @@ impl Hoister {
         reaches.fold(u32::MAX, u32::min)
     }
 
-    #[inline]
-    fn number(&mut self, b: &mut Builder, numbering: &mut Numbering, value: Value) {
+    #[inline(always)]
+    fn number(&mut self, b: &mut Builder, numbering: &mut Numbering, value: Value, effect: Effect) {
         let globals = &*b.globals;
         let is_fit =
             |func: &Function, twin| self.bring_into_scope(Code { globals, func }, twin, value);
-        if may_leave_arm(b.code(), &b.func[value])
+        if (effect != Effect::Load || is_repeatable(b.code(), &b.func[value]))
             && let Some(twin) = numbering.find_or_add(b.func, value, is_fit)
         {
             b.func.replace(value, twin);
@@ -170,6 +173,9 @@ impl Hoister {
 
     #[inline(never)]
     fn bring_into_scope(&mut self, code: Code, twin: Value, value: Value) -> bool {
+        if !may_leave_arm(code, &code.func[value]) {
+            return false;
+        }
         let mut construct = twin;
         while !self.arms[self.sites[construct].arm].is_open {
             construct = self.arms[self.sites[construct].arm].construct;

@@ -28,14 +28,14 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_each(
+    b.rewrite_touched(
         |op| op == Op::Loop,
         |b, value| {
             if let Some(invariants) = plan.get(&value) {
                 let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
                 b.func[body]
                     .insts
-                    .retain(|value| moving.next_if_eq(&value).is_none());
+                    .retain(|value| moving.next_if_eq(&&*value).is_none());
                 b.place_all(invariants);
             }
             b.place(value);

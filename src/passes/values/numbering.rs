@@ -1,8 +1,6 @@
 //! Value numbering: a table of the instructions in scope, by what they compute.
 
 use crate::ir::{Flags, Function, Inst, Value};
-use rustc_hash::FxHasher;
-use std::hash::{Hash, Hasher};
 
 pub struct Numbering {
     /// The newest entry with each hash, counted from one.
@@ -24,7 +22,7 @@ impl Numbering {
     pub fn new(values: usize) -> Self {
         Self {
             buckets: vec![0; (values / 2 + 16).next_power_of_two()],
-            entries: Vec::with_capacity(values / 2),
+            entries: Vec::with_capacity(values + 16),
         }
     }
 
@@ -48,16 +46,17 @@ impl Numbering {
 
     /// An earlier instruction that has the same result as `value` and that `is_fit` to replace it.
     /// If there is none, `value` is remembered.
-    #[inline]
+    #[inline(always)]
     pub fn find_or_add(
         &mut self,
         func: &mut Function,
         value: Value,
         is_fit: impl FnOnce(&Function, Value) -> bool,
     ) -> Option<Value> {
-        let hash = hash(func, &func[value]);
+        let inst = &func[value];
+        let hash = hash(func, inst);
         let twin = self
-            .find_hashed(func, &func[value], hash)
+            .find_hashed(func, inst, hash)
             .filter(|&twin| is_fit(func, twin));
         match twin {
             Some(twin) => Self::merge_flags(func, twin, func[value].flags),
@@ -68,8 +67,10 @@ impl Numbering {
 
     /// Makes an instruction fit to replace a twin that has these flags.
     fn merge_flags(func: &mut Function, survivor: Value, flags: Flags) {
-        let survivor = &mut func[survivor].flags;
-        *survivor = (*survivor - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
+        let own = func[survivor].flags;
+        if own != flags {
+            func[survivor].flags = (own - (Flags::RELAXED - flags)) | (flags & Flags::EXACT);
+        }
     }
 
     #[inline(always)]
@@ -84,18 +85,14 @@ impl Numbering {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_hashed(&mut self, value: Value, hash: u32) {
         if self.entries.len() == self.buckets.len() {
             self.grow();
         }
         let bucket = hash as usize & (self.buckets.len() - 1);
-        self.entries.push(Entry {
-            value,
-            hash,
-            older: self.buckets[bucket],
-        });
-        self.buckets[bucket] = self.entries.len() as u32;
+        let older = std::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32 + 1);
+        self.entries.push(Entry { value, hash, older });
     }
 
     #[cold]
@@ -109,18 +106,19 @@ impl Numbering {
 }
 
 /// The order of two operands does not count, so that commuted twins meet.
-#[inline]
+#[inline(always)]
 fn hash(func: &Function, inst: &Inst) -> u32 {
-    let mut hasher = FxHasher::default();
-    (inst.op, inst.ty).hash(&mut hasher);
-    match *func.args_of(inst) {
-        [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
-        _ => func
-            .args_of(inst)
-            .iter()
-            .for_each(|arg| arg.hash(&mut hasher)),
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mix = |hash: u64, arg: &Value| hash.wrapping_mul(ODD).wrapping_add(arg.bits().into());
+    let [a, b, c] = inst.args.head();
+    let mut hash = (u64::from(a.bits()) + 0x2545_f491)
+        .wrapping_mul(u64::from(b.bits()) + 0x2545_f491)
+        ^ u64::from(inst.op.0) << 32;
+    hash = mix(hash ^ u64::from(inst.ty.as_value().bits()), &c);
+    if inst.args.is_long() {
+        hash = func.args_of(inst)[3..].iter().fold(hash, mix);
     }
-    hasher.finish() as u32
+    (hash.wrapping_mul(ODD) >> 32) as u32
 }
 
 #[inline(never)]

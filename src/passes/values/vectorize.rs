@@ -10,7 +10,9 @@
 //! Only a sum of two products becomes a dot product, since a longer one would change its order.
 
 use crate::analysis::Lane;
-use crate::ir::{Args, Builder, Code, Effect, Inst, Kind, Label, Op, Scalar, Value, ValueMap};
+use crate::ir::{
+    Args, Builder, Code, Effect, Function, Inst, Kind, Label, Op, Scalar, Status, Value, ValueMap,
+};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -20,12 +22,9 @@ const MAX_LANES: usize = 4;
 const MAX_DEPTH: usize = 8;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if !has_candidates(b) {
-        return false;
-    }
     let mut planner = Planner {
         code: b.code(),
-        homes: ValueMap::with_len(b.func.value_count()),
+        homes: ValueMap::default(),
         constant_cost: options.for_size.into(),
         plans: FxHashMap::default(),
     };
@@ -34,7 +33,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     if plans.is_empty() {
         return false;
     }
-    b.rewrite_each(may_start_a_plan, |b, value| {
+    b.rewrite_touched(may_start_a_plan, |b, value| {
         if let Some(Plan { op, operands }) = plans.get(&value) {
             let args: Args = operands.iter().map(|operand| operand.build(b)).collect();
             b.func.set_args(value, &args);
@@ -52,21 +51,14 @@ fn may_start_a_plan(op: Op) -> bool {
     )
 }
 
-/// Whether something gathers or reduces two scalars that come from the same operation.
-fn has_candidates(b: &Builder) -> bool {
-    let op = |value| b.inst(value).op;
-    let are_parallel = |pair: &[Value]| op(pair[0]) == op(pair[1]) && op(pair[0]).is_lanewise();
-    let args = |value: Value| b.func.args(value);
-    b.func
-        .touched(Op::CompositeConstruct)
-        .any(|value| args(value).windows(2).any(are_parallel))
-        || b.func
-            .touched(Op::FAdd)
-            .any(|value| args(value).iter().all(|&term| op(term) == Op::FMul))
-        || b.func
-            .touched(Op::LogicalAnd)
-            .chain(b.func.touched(Op::LogicalOr))
-            .any(|value| are_parallel(args(value)))
+/// Whether an instruction gathers or reduces two scalars that come from the same operation.
+#[inline]
+fn is_candidate(func: &Function, inst: &Inst) -> bool {
+    let are_parallel =
+        |pair: &[Value]| func.op(pair[0]) == func.op(pair[1]) && func.op(pair[0]).is_lanewise();
+    may_start_a_plan(inst.op)
+        && (inst.op != Op::FAdd || func.op(inst.args[0]) == Op::FMul)
+        && func.args_of(inst).windows(2).any(are_parallel)
 }
 
 /// What an instruction becomes.
@@ -128,15 +120,21 @@ impl Planner<'_> {
     /// Later instructions go first, since they see the widest groups.
     fn arm(&mut self, arm: Label) {
         let func = self.code.func;
-        func[arm]
-            .insts
-            .iter()
-            .for_each(|&value| self.homes[value] = Some(arm));
-        let is_of_interest = |&&value: &&Value| {
-            let op = func[value].op;
-            op.is_construct() | may_start_a_plan(op)
-        };
-        for &value in func[arm].insts.iter().rev().filter(is_of_interest) {
+        let mut has_homes = false;
+        for &value in func[arm].insts.iter().rev() {
+            if func.status_of(value) == Status::Settled {
+                continue;
+            }
+            func.arms(value).iter().for_each(|&arm| self.arm(arm));
+            if !is_candidate(func, &func[value]) {
+                continue;
+            }
+            if !std::mem::replace(&mut has_homes, true) {
+                func[arm]
+                    .insts
+                    .iter()
+                    .for_each(|&value| self.homes[value] = Some(arm));
+            }
             let plan = match func[value].op {
                 _ if self.homes[value].is_none() => None,
                 Op::CompositeConstruct => self.construction(value, arm),
@@ -149,7 +147,6 @@ impl Planner<'_> {
                 plan.operands.iter().for_each(|pack| self.claim(pack));
                 self.plans.insert(value, plan);
             }
-            func.arms(value).iter().for_each(|&arm| self.arm(arm));
         }
     }
 

@@ -10,7 +10,7 @@
 //! Front ends make such a copy each time that they index a value dynamically.
 
 use crate::analysis::{Path, Use, is_repeatable, root_of, takes_uniform_indices};
-use crate::ir::{Args, Builder, Code, Flags, Kind, Label, LabelMap, Op, Status, Traits, Value};
+use crate::ir::{Args, Builder, Code, Flags, Kind, Label, LabelMap, Op, Traits, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
@@ -24,7 +24,6 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
             b.globals.info(b.code().pointee(variable)),
         );
         inst.op == Op::Variable
-            && b.func.status_of(variable) != Status::Settled
             && !inst.flags.contains(Flags::VOLATILE)
             && info.is_aggregate()
             && (Traits::HANDLE | Traits::MATRIX).contains(info.traits)
@@ -105,7 +104,7 @@ impl Survey {
         self.is_open[arm] = true;
         for &value in code.func[arm].phis.iter().chain(&code.func[arm].insts) {
             let inst = &code.func[value];
-            if inst.op != Op::AccessChain && !inst.op.is_debug() {
+            if !inst.op.is_numeric() && inst.op != Op::AccessChain && !inst.op.is_debug() {
                 for (index, &arg) in code.args_of(inst).iter().enumerate() {
                     if arg.is_local() && code.info(arg).kind == Kind::Pointer {
                         self.note_use(code, root_of(code, arg), value, Use::of(inst, index), arm);

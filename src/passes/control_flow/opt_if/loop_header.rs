@@ -84,8 +84,8 @@ impl Header {
             ConditionalJump::of(b.func, insts[last])
                 .is_some_and(|exit| b.func[exit.stay].args.is_empty())
         };
-        let tail = insts.split_off(last.filter(is_plain_break).unwrap_or(end));
-        insts.retain(|&own| own != value);
+        let tail = Args::from_iter(insts.drain(last.filter(is_plain_break).unwrap_or(end)..));
+        insts.retain(|own| *own != value);
         let step = b.build(self.body, |b| {
             b.place_all(&insts);
             let step = self.on_edge(b, step, Edge::Back);

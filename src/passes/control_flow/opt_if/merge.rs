@@ -47,7 +47,7 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
         let later_jump = insts.pop().expect("an arm ends in a terminator");
         b.func.extend_args(jump, &b.func.copy_args(later_jump));
         let end = b.func[arm].insts.len() - 1;
-        b.func[arm].insts.splice(end..end, insts);
+        b.func[arm].insts.insert_from_slice(end, &insts);
     }
     let later_phis = std::mem::take(&mut b.func[later_exit].phis);
     b.func[exit].phis.extend(later_phis);

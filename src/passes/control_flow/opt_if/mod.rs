@@ -33,7 +33,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         return false;
     }
     let mut changed = unread_sources::drop_all(b);
-    b.rewrite_each(
+    b.rewrite_touched(
         |op| matches!(op, Op::If | Op::Loop),
         |b, value| {
             changed |= match b.func[value].op {

@@ -113,17 +113,23 @@ fn depends_on_neighbours<'a>(b: &Builder, values: impl Iterator<Item = &'a Value
 /// `loop { if c { break }; B }` becomes `loop { B; if c { break } }`, if `c` is false on entry.
 /// That pays when `B` is straight-line code, since the loop is then a single block.
 pub fn initial_break(b: &mut Builder, header: &Header) -> bool {
-    if header.insts.len() != 1 {
+    let mut constructs = b
+        .func
+        .executable(header.body)
+        .filter(|&value| b.func[value].has_arms());
+    if header.insts.len() != 1 || constructs.nth(1).is_some() {
         return false;
     }
-    let insts = Vec::from_iter(b.func.executable(header.body));
+    drop(constructs);
+    let mut insts = Vec::with_capacity(b.func[header.body].insts.len());
+    insts.extend(b.func.executable(header.body));
     let [condition, branch, ref rest @ .., _] = insts[..] else {
         return false;
     };
     let Some(exit) = ConditionalJump::of(b.func, branch) else {
         return false;
     };
-    if rest.is_empty() || rest.iter().any(|&value| b.func[value].op.is_construct()) {
+    if rest.is_empty() {
         return false;
     }
     let on_entry = |&arg: &Value| {

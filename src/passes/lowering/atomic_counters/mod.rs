@@ -13,9 +13,7 @@ mod resources;
 
 use crate::common::counters::{Choice, CounterBindings, CounterBuffer};
 use crate::error::{Result, bail};
-use crate::ir::{
-    Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value,
-};
+use crate::ir::{Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Module, Op, Type, Value};
 use crate::passes::module::inline;
 use crate::spv::{Version, words_from_string};
 use rustc_hash::FxHashMap;
@@ -211,29 +209,32 @@ fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
 /// `places` has the buffer and the first element of each counter variable.
 fn lower_function(b: &mut Builder, places: &FxHashMap<Value, (Value, u32)>) -> Result<bool> {
     let (mut changed, mut stray) = (false, None);
-    b.rewrite_tree(Label::BODY, &mut |b, value| {
-        let op = b.func[value].op;
-        if matches!(op, Op::AccessChain | Op::CopyObject) && is_counter(b.code(), value) {
-            changed = true;
-            return;
-        }
-        changed |= convert_semantics(b, value);
-        if op.effect() == Effect::Atomic
-            && let Some(element) = element_pointer(b, b.func[value].args[0], places)
-        {
-            b.func.set_arg(value, 0, element);
-            changed = true;
-        }
-        if !op.is_debug()
-            && b.func
-                .args(value)
-                .iter()
-                .any(|&arg| is_counter(b.code(), arg))
-        {
-            stray = Some(op);
-        }
-        b.place(value);
-    });
+    b.rewrite_each(
+        |_| true,
+        |b, value| {
+            let op = b.func[value].op;
+            if matches!(op, Op::AccessChain | Op::CopyObject) && is_counter(b.code(), value) {
+                changed = true;
+                return;
+            }
+            changed |= convert_semantics(b, value);
+            if op.effect() == Effect::Atomic
+                && let Some(element) = element_pointer(b, b.func[value].args[0], places)
+            {
+                b.func.set_arg(value, 0, element);
+                changed = true;
+            }
+            if !op.is_debug()
+                && b.func
+                    .args(value)
+                    .iter()
+                    .any(|&arg| is_counter(b.code(), arg))
+            {
+                stray = Some(op);
+            }
+            b.place(value);
+        },
+    );
     match stray {
         Some(op) => bail!(
             Options,

@@ -2,9 +2,7 @@
 
 use super::derefs;
 use crate::error::{Result, ensure};
-use crate::ir::{
-    Builder, Class, Code, Flags, Inst, Kind, Label, Module, Op, Operands, Scalar, Value,
-};
+use crate::ir::{Builder, Class, Code, Flags, Inst, Kind, Module, Op, Operands, Scalar, Value};
 use crate::spv::Version;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 
@@ -153,23 +151,27 @@ fn subtract_from_loads(
     let mut is_read = false;
     for index in module.trees() {
         module.edit(index, |b| {
-            b.rewrite_tree(Label::BODY, &mut |b, value| {
-                let reads = b.func[value].op == Op::Load && source(b.code(), value).0 == variable;
-                is_read |= reads;
-                let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
-                    return b.place(value);
-                };
-                let (load, op) = (
-                    b.insert(b.func[value]),
-                    if b.info(value).is_int() {
-                        Op::ISub
-                    } else {
-                        Op::FSub
-                    },
-                );
-                let difference = b.emit(op, b.ty(value), &[load, amount]);
-                b.replace(value, difference);
-            });
+            b.rewrite_each(
+                |_| true,
+                |b, value| {
+                    let reads =
+                        b.func[value].op == Op::Load && source(b.code(), value).0 == variable;
+                    is_read |= reads;
+                    let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
+                        return b.place(value);
+                    };
+                    let (load, op) = (
+                        b.insert(b.func[value]),
+                        if b.info(value).is_int() {
+                            Op::ISub
+                        } else {
+                            Op::FSub
+                        },
+                    );
+                    let difference = b.emit(op, b.ty(value), &[load, amount]);
+                    b.replace(value, difference);
+                },
+            );
             true
         });
     }

@@ -13,7 +13,7 @@ mod rules;
 
 use super::numbering::Numbering;
 use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, mask_of, memory_flags};
-use crate::ir::{Args, Builder, Flags, Function, Inst, Kind, Op, Type, Value};
+use crate::ir::{Args, Builder, Flags, Inst, Kind, Op, Type, Value};
 use smallvec::SmallVec;
 
 pub struct Simplifier {
@@ -24,9 +24,9 @@ pub struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn new(source: &Function, is_on: bool) -> Self {
+    pub fn new(size: usize, is_on: bool) -> Self {
         Self {
-            numbering: is_on.then(|| Numbering::new(source.value_count())),
+            numbering: is_on.then(|| Numbering::new(size)),
             flags: Flags::empty(),
         }
     }
@@ -63,15 +63,15 @@ impl Simplifier {
     }
 
     /// Like `simplest`, for an instruction that no rule applies to.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, b: &mut Builder, value: Value) -> Value {
-        let numbering = self.numbering.as_mut();
-        let twin =
-            numbering.and_then(|numbering| numbering.find_or_add(b.func, value, |_, _| true));
-        twin.unwrap_or_else(|| {
-            b.place(value);
-            value
-        })
+        if let Some(numbering) = &mut self.numbering
+            && let Some(twin) = numbering.find_or_add(b.func, value, |_, _| true)
+        {
+            return twin;
+        }
+        b.place(value);
+        value
     }
 
     /// Like `Builder::emit`, but simplified.

@@ -243,7 +243,7 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
             Target::ALL_WIDTHS
         };
         let Some(result) = b.build(Label::BODY, |b| {
-            Simplifier::new(b.func, true).apply_first(b, value, [rule].into_iter())
+            Simplifier::new(0, true).apply_first(b, value, [rule].into_iter())
         }) else {
             continue;
         };

@@ -13,8 +13,7 @@ mod shape;
 
 use crate::analysis::{Path, has_free_layout, module_variable_uses, root_of, variable_uses};
 use crate::ir::{
-    Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Operands, Status, Type,
-    Value,
+    Args, Builder, Class, Code, Flags, Globals, Inst, Kind, Module, Op, Operands, Type, Value,
 };
 use crate::passes::Options;
 use crate::spv::ExtSet;
@@ -27,10 +26,8 @@ use spirv::Decoration;
 pub fn run_on_locals(b: &mut Builder, _: &Options) -> bool {
     let code = b.code();
     let is_aggregate = |&variable: &Value| code.globals.info(code.pointee(variable)).is_aggregate();
-    let is_candidate = |variable: &Value| {
-        code.func.status_of(*variable) != Status::Settled && is_aggregate(variable)
-    };
-    if !code.func.variables.iter().any(is_candidate) {
+
+    if !code.func.variables.iter().any(is_aggregate) {
         return false;
     }
     let mut shapes = Shapes::default();

@@ -155,7 +155,9 @@ impl<'a> Promoter<'a> {
             *memory = b.func.add(**variable);
             b.func.variables.push(*memory);
         }
-        if current.is_some() { b.store(*memory, *current); }
+        if current.is_some() {
+            b.store(*memory, *current);
+        }
         *memory
     }
 

@@ -53,6 +53,7 @@ impl Survey {
         let mut survey = Self {
             positions: ValueMap::with_len(func.value_count()),
             spans: LabelMap::of(func),
+            stored: Vec::with_capacity(func.variables.len() * 4),
             ..Self::default()
         };
         survey
@@ -80,7 +81,7 @@ impl Survey {
             code,
             parameters,
             survey,
-            stores: Vec::new(),
+            stores: Vec::with_capacity(64),
             time: 0,
             innermost_loop: None,
         };
@@ -158,12 +159,20 @@ impl Surveyor<'_> {
         for values in [&func[arm].phis[..], &func[arm].insts] {
             for &value in values {
                 let inst = &func[value];
+                if inst.op.is_numeric() {
+                    continue;
+                }
                 for (index, &arg) in func.args_of(inst).iter().enumerate() {
-                    if let Some(position) = self.survey.positions[arg].checked_sub(1) {
+                    if let Some(position) = self
+                        .survey
+                        .positions
+                        .get(arg)
+                        .and_then(|position| position.checked_sub(1))
+                    {
                         self.note_use(arm, position, value, index);
                     }
                 }
-                if inst.op.is_construct() {
+                if inst.has_arms() {
                     self.construct(inst.label, &func[inst.label].arms, inst.op == Op::Loop);
                 }
             }
