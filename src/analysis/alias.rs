@@ -85,7 +85,9 @@ impl Path {
             indices.push(deref.args[1]);
             pointer = deref.args[0];
         }
-        indices.reverse();
+        if indices.len() > 1 {
+            indices.reverse();
+        }
         Self {
             root: pointer,
             class,
@@ -123,8 +125,8 @@ impl Path {
             if depth == 0 && self.is_descriptor_array(code) {
                 return Overlap::Possible;
             }
-            let [(base_a, offset_a), (base_b, offset_b)] =
-                [a, b].map(|index| split_offset(code, index));
+            let ((base_a, offset_a), (base_b, offset_b)) =
+                (split_offset(code, a), split_offset(code, b));
             match (base_a == base_b, offset_a == offset_b) {
                 (true, false) => return Overlap::Disjoint,
                 (same_base, _) => certain &= same_base,
@@ -181,14 +183,14 @@ impl Path {
 }
 
 /// An index as a value plus a constant. A constant alone has `Value::NONE` for the value.
+#[inline(always)]
 fn split_offset(code: Code, index: Value) -> (Value, u64) {
-    let inst = code.inst(index);
-    match (code.globals.bits(index), inst.op) {
-        (Some(offset), _) => (Value::NONE, offset),
-        (None, Op::IAdd) => code
+    let split = match code.func.get(index) {
+        Some(sum) if sum.op == Op::IAdd => code
             .globals
-            .bits(inst.args[1])
-            .map_or((index, 0), |offset| (inst.args[0], offset)),
-        _ => (index, 0),
-    }
+            .bits(sum.args[1])
+            .map(|offset| (sum.args[0], offset)),
+        _ => code.globals.bits(index).map(|offset| (Value::NONE, offset)),
+    };
+    split.unwrap_or((index, 0))
 }

@@ -61,8 +61,12 @@ impl DemandedLanes<'_> {
                     .rev()
                     .for_each(|&arm| self.arm(arm));
             }
-            let is_scalar = || self.code.globals.info(inst.ty).kind == Kind::Scalar;
-            match inst.op.is_numeric() && inst.op != Op::CompositeExtract && is_scalar() {
+            let reads_all = match inst.op {
+                Op::Load | Op::AccessChain => true,
+                Op::CompositeExtract => false,
+                op => op.is_numeric() && self.code.globals.info(inst.ty).kind == Kind::Scalar,
+            };
+            match reads_all {
                 true => func.each_arg(inst, |arg| self.mark(arg, u32::MAX)),
                 false => self.visit(value, inst),
             }

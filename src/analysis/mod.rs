@@ -37,7 +37,7 @@ pub use mobility::{
     may_replace_parameter, may_reroute_jumps, may_speculate, takes_uniform_indices,
     tolerates_any_operands,
 };
-pub use size::{extent, own_extent};
+pub use size::{extent, folded_words, own_extent};
 pub use speculation::speculation_cost;
 pub use trip_count::{CountedExit, counted_exits};
 pub use variable_uses::{

@@ -79,7 +79,14 @@ impl<'a> Builder<'a> {
     /// Makes `arm` hold what has been placed since `open`.
     #[inline]
     pub fn close(&mut self, arm: Label, outer: Suspended) {
-        self.func[arm].insts = SmallVec::from_slice(&self.placed[self.start..]);
+        let (insts, placed) = (&mut self.func[arm].insts, &self.placed[self.start..]);
+        match insts.get_mut(..placed.len()) {
+            Some(room) => {
+                room.copy_from_slice(placed);
+                insts.truncate(placed.len());
+            }
+            None => *insts = SmallVec::from_slice(placed),
+        }
         self.placed.truncate(self.start);
         self.start = outer.0;
     }

@@ -2,7 +2,7 @@
 
 use super::census::Census;
 use super::operands::Pool;
-use super::{Args, Inst, Label, Op, Type, Value};
+use super::{Args, Inst, Label, Loc, Op, Type, Value};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -136,15 +136,10 @@ impl Function {
     }
 
     /// Adds an instruction to the arena, but to no arm.
-    #[inline]
-    pub fn add(&mut self, inst: Inst) -> Value {
-        self.add_as(inst, Status::Edited)
-    }
-
     #[inline(always)]
-    pub fn add_as(&mut self, inst: Inst, status: Status) -> Value {
+    pub fn add(&mut self, inst: Inst) -> Value {
         self.insts.push(inst);
-        self.statuses.push(status);
+        self.statuses.push(Status::Edited);
         Value::local(self.insts.len() - 1)
     }
 
@@ -157,18 +152,28 @@ impl Function {
         }
     }
 
-    /// An instruction like one of another function, with each operand translated.
+    /// Adds an instruction like one of another function, with each operand translated.
     #[inline(always)]
     pub fn import(
         &mut self,
         source: &Function,
         inst: &Inst,
         translate: impl FnMut(Value) -> Value,
-    ) -> Inst {
-        Inst {
-            args: self.pool.import(&source.pool, &inst.args, translate),
-            ..*inst
-        }
+    ) -> Value {
+        let copy = self.add(*inst);
+        self.pool.import(
+            &source.pool,
+            &mut self.insts[copy.local_index()].args,
+            translate,
+        );
+        copy
+    }
+
+    /// Gives the instruction that has just been imported its location and status.
+    #[inline(always)]
+    pub fn stamp(&mut self, value: Value, loc: Loc, status: Status) {
+        self.insts[value.local_index()].loc = loc;
+        self.set_status(value, status);
     }
 
     /// An instruction like `model`, with a list of its own in which one operand is another.
@@ -294,11 +299,13 @@ impl Function {
         SmallVec::from_slice(&self[exit].arms)
     }
 
+    #[inline]
     pub fn terminator(&self, arm: Label) -> Value {
         *self[arm].insts.last().expect("an arm ends in a terminator")
     }
 
     /// Where the arm's own terminator goes, if it is a jump.
+    #[inline]
     pub fn target(&self, arm: Label) -> Option<Label> {
         let inst = &self[self.terminator(arm)];
         (inst.op == Op::Jump).then_some(inst.label)
@@ -312,7 +319,8 @@ impl Function {
 
     /// Whether the arm does nothing but its terminator.
     pub fn is_bare(&self, arm: Label) -> bool {
-        self.executable(arm).nth(1).is_none()
+        let insts = self[arm].insts.iter().rev();
+        insts.skip(1).all(|&value| self[value].op.is_debug())
     }
 
     /// The instructions with an opcode, in order.

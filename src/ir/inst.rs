@@ -51,6 +51,8 @@ bitflags::bitflags! {
         const CONTINUE = 1 << 11;
         /// A phi that chooses nothing. It takes a value out of a construct, and cannot be written.
         const PINNED = 1 << 12;
+        /// A function that the input names as an entry point.
+        const ENTRY_POINT = 1 << 13;
     }
 }
 

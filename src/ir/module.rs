@@ -1,6 +1,6 @@
 //! A whole module.
 
-use super::{Builder, Code, Data, Function, Globals, Inst, Op, Type, Value};
+use super::{Builder, Code, Data, Flags, Function, Globals, Inst, Op, Type, Value};
 use crate::spv::{Version, words_from_string};
 
 #[derive(Clone)]
@@ -110,9 +110,7 @@ impl Module {
     }
 
     pub fn is_entry_point(&self, handle: Value) -> bool {
-        self.entry_points
-            .iter()
-            .any(|entry| entry.function == handle)
+        self.globals[handle].flags.contains(Flags::ENTRY_POINT)
     }
 
     pub fn retain_functions(&mut self, mut keep: impl FnMut(Value) -> bool) {

@@ -94,28 +94,24 @@ impl<const IS_GLOBAL: bool> Pool<IS_GLOBAL> {
         }
     }
 
-    /// A list like one of another pool. `translate` must leave `Value::NONE` as it is.
+    /// Makes a copy of a list of another pool one of this. `translate` must keep `Value::NONE`.
     #[inline(always)]
     pub fn import(
         &mut self,
         source: &Self,
-        list: &Operands,
+        list: &mut Operands,
         mut translate: impl FnMut(Value) -> Value,
-    ) -> Operands {
+    ) {
         if !list.is_long() {
             let [a, b, c] = list.slots;
-            return Operands {
-                slots: [translate(a), translate(b), translate(c)],
-                ..*list
-            };
+            return list.slots = [translate(a), translate(b), translate(c)];
         }
-        let mut copy = self.add(source.get(list));
-        self.edit(&mut copy, |values| {
+        *list = self.add(source.get(list));
+        self.edit(list, |values| {
             values
                 .iter_mut()
                 .for_each(|value| *value = translate(*value))
         });
-        copy
     }
 
     fn add_long(&mut self, values: &[Value], capacity: usize) -> Operands {
@@ -125,7 +121,7 @@ impl<const IS_GLOBAL: bool> Pool<IS_GLOBAL> {
             self.0.extend([Value::NONE; 2]);
         }
         self.0
-            .extend([capacity, values.len()].map(|count| Value::literal(count as u32)));
+            .extend_from_slice(&[capacity, values.len()].map(|count| Value::literal(count as u32)));
         let start = self.0.len();
         self.0.extend_from_slice(values);
         self.0.resize(start + capacity, Value::NONE);

@@ -23,16 +23,16 @@ impl Function {
     }
 
     /// Brings one instruction's operands up to date with all replacements.
-    #[inline]
+    #[inline(always)]
     pub fn resolve_args(&mut self, value: Value) {
-        let mut is_stale = false;
         if self.has_replacements {
+            let mut is_stale = false;
             self.each_arg(&self[value], |arg| {
                 is_stale |= self.get(arg).is_some_and(|inst| inst.op == Op::Replaced)
             });
-        }
-        if is_stale {
-            self.update_args(value);
+            if is_stale {
+                self.update_args(value);
+            }
         }
     }
 
@@ -69,31 +69,13 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve_phis(&mut self, arm: Label) {
         if self.has_replacements {
             for index in 0..self[arm].phis.len() {
                 self.resolve_args(self[arm].phis[index]);
             }
         }
-    }
-
-    /// The position of the first value with an opcode that `is_wanted`, or else the length.
-    /// Operands are brought up to date so far, that value's included.
-    #[inline]
-    pub(super) fn skip_unwanted(
-        &mut self,
-        values: &[Value],
-        is_wanted: impl Fn(Op) -> bool,
-    ) -> usize {
-        let position = match self.has_replacements {
-            false => values.iter().position(|&value| is_wanted(self[value].op)),
-            true => values.iter().position(|&value| {
-                self.resolve_args(value);
-                is_wanted(self[value].op)
-            }),
-        };
-        position.unwrap_or(values.len())
     }
 
     fn resolve_arm(&mut self, arm: Label) {

@@ -22,20 +22,52 @@ impl Builder<'_> {
         &mut self,
         arm: Label,
         is_wanted: impl Fn(Op) -> bool,
-        visit: impl FnMut(&mut Self, Value),
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        self.rebuild(arm, &is_wanted, None, &mut visit);
+    }
+
+    /// Copies an arm only if it has an instruction that `is_wanted`. Also goes into the constructs
+    /// that have the `least` status, if one is given.
+    fn rebuild(
+        &mut self,
+        arm: Label,
+        is_wanted: &impl Fn(Op) -> bool,
+        least: Option<Status>,
+        visit: &mut impl FnMut(&mut Self, Value),
     ) {
         self.func.resolve_phis(arm);
         let insts = std::mem::take(&mut self.func[arm].insts);
-        let (kept, rest) = insts.split_at(self.func.skip_unwanted(&insts, &is_wanted));
-        if rest.is_empty() {
-            self.func[arm].insts = insts;
-            return;
+        let (mut outer, mut placed) = (None, 0);
+        for (position, &value) in insts.iter().enumerate() {
+            self.func.resolve_args(value);
+            let inst = &self.func[value];
+            let op = inst.op;
+            if inst.has_arms()
+                && least.is_some_and(|least| {
+                    self.func.status_of(value) >= least || self.func.has_replacements
+                })
+            {
+                for inner in self.func.copy_arms(inst.label) {
+                    self.rebuild(inner, is_wanted, least, visit);
+                }
+            }
+            if is_wanted(op) {
+                outer = outer.or_else(|| Some(self.open()));
+                self.place_all(&insts[placed..position]);
+                (placed, self.loc) = (position + 1, self.func[value].loc);
+                visit(self, value);
+                if self.is_terminated() {
+                    placed = insts.len();
+                    break;
+                }
+            }
         }
-        let outer = self.open();
-        self.place_all(kept);
-        self.splice_where(rest, is_wanted, visit);
+        if outer.is_some() {
+            self.place_all(&insts[placed..]);
+        }
         self.func[arm].insts = insts;
-        self.close(arm, outer);
+        outer.into_iter().for_each(|outer| self.close(arm, outer));
     }
 
     /// Rebuilds `arm` and all arms in it in the order that they run, with a stop after the phis of
@@ -60,33 +92,14 @@ impl Builder<'_> {
 
     /// Like `rewrite`, but into the arm under construction.
     #[inline]
-    pub fn splice(&mut self, insts: &[Value], visit: impl FnMut(&mut Self, Value)) {
-        if !self.is_terminated() {
-            self.splice_where(insts, |_| true, visit);
-        }
-    }
-
-    /// Like `rewrite_where`, but into the arm under construction, which must not have ended.
-    #[inline]
-    fn splice_where(
-        &mut self,
-        mut insts: &[Value],
-        is_wanted: impl Fn(Op) -> bool,
-        mut visit: impl FnMut(&mut Self, Value),
-    ) {
-        loop {
-            let (kept, rest) = insts.split_at(self.func.skip_unwanted(insts, &is_wanted));
-            if !kept.is_empty() {
-                self.place_all(kept);
-            }
-            let Some((&value, rest)) = rest.split_first() else {
-                break;
-            };
-            (insts, self.loc) = (rest, self.func[value].loc);
-            visit(self, value);
+    pub fn splice(&mut self, insts: &[Value], mut visit: impl FnMut(&mut Self, Value)) {
+        for &value in insts {
             if self.is_terminated() {
                 break;
             }
+            self.func.resolve_args(value);
+            self.loc = self.func[value].loc;
+            visit(self, value);
         }
     }
 
@@ -97,7 +110,7 @@ impl Builder<'_> {
         is_wanted: impl Fn(Op) -> bool,
         mut visit: impl FnMut(&mut Self, Value),
     ) {
-        self.rewrite_tree(Label::BODY, Status::Settled, &is_wanted, &mut visit);
+        self.rebuild(Label::BODY, &is_wanted, Some(Status::Settled), &mut visit);
     }
 
     /// Like `rewrite_each`, but it need not look into the constructs that have settled.
@@ -106,27 +119,6 @@ impl Builder<'_> {
         is_wanted: impl Fn(Op) -> bool,
         mut visit: impl FnMut(&mut Self, Value),
     ) {
-        self.rewrite_tree(Label::BODY, Status::Reduced, &is_wanted, &mut visit);
-    }
-
-    fn rewrite_tree(
-        &mut self,
-        arm: Label,
-        least: Status,
-        is_wanted: &impl Fn(Op) -> bool,
-        visit: &mut impl FnMut(&mut Self, Value),
-    ) {
-        let is_relevant = |op: Op| op.is_construct() || is_wanted(op);
-        self.rewrite_where(arm, is_relevant, |b, value| {
-            let enters = b.func.status_of(value) >= least || b.func.has_replacements;
-            for index in 0..b.func.arms(value).len() * usize::from(enters) {
-                b.rewrite_tree(b.func.arms(value)[index], least, is_wanted, visit);
-                b.loc = b.func[value].loc;
-            }
-            match is_wanted(b.func[value].op) {
-                true => visit(b, value),
-                false => b.place(value),
-            }
-        });
+        self.rebuild(Label::BODY, &is_wanted, Some(Status::Reduced), &mut visit);
     }
 }

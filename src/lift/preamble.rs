@@ -2,7 +2,7 @@
 
 use super::Lifter;
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Data, EntryPoint, Inst, Op, Target, Value};
+use crate::ir::{Data, EntryPoint, Flags, Inst, Op, Target, Value};
 use crate::spv::ExtSet;
 use spirv::{Capability, ExecutionMode};
 
@@ -144,6 +144,7 @@ impl Lifter<'_> {
             name,
             interface: interface.to_vec(),
         });
+        globals[function].flags |= Flags::ENTRY_POINT;
         Ok(())
     }
 

@@ -103,38 +103,32 @@ impl Pipeline<'_> {
         if b.func.status == Status::Settled {
             return false;
         }
-        let mut changed = false;
-        for round in rounds() {
-            changed |= self.reduce(b, round == 0);
-            // These look only near what has changed.
-            let mut repeats = self.run_each(
-                b,
-                &[
-                    Scopes,
-                    OptIf,
-                    TwinConstructs,
-                    Hoist,
-                    IfToSelect,
-                    LoopInvariants,
-                    JoinConditions,
-                    Factor,
-                    Vectorize,
-                    NarrowLoads,
-                ],
-            );
-            repeats |= b.globals.target.has_loose_pointers && self.run_on(b, LegalizePointers);
-            repeats |= self.recipe.changes.lower_64bit_phis && self.run_on(b, LowerWidePhis);
+        let mut changed = self.reduce(b, true);
+        let (mut reduced, mut reshaped) = (true, true);
+        for _ in rounds() {
+            // Motion alone leaves the passes no new work, unless the walk after it finds some.
+            let mut moved = false;
+            if reduced || reshaped {
+                reshaped = self.run_each(b, &[Scopes, OptIf, TwinConstructs]);
+                moved = reduced && self.run_on(b, Hoist);
+                reshaped |= self.run_on(b, IfToSelect);
+                moved |= self.run_on(b, LoopInvariants);
+                reshaped |= self.run_each(b, &[JoinConditions, Factor, Vectorize, NarrowLoads]);
+                reshaped |= b.globals.target.has_loose_pointers && self.run_on(b, LegalizePointers);
+                reshaped |= self.recipe.changes.lower_64bit_phis && self.run_on(b, LowerWidePhis);
+            }
             b.func.note_settled();
-            // These look at everything, and seldom find work.
-            if !repeats
-                && !self.run_each(
+            if !(moved || reshaped) {
+                // These look at everything, and seldom find work.
+                reshaped = self.run_each(
                     b,
                     &[ForwardArrays, DeadWrites, CombineStores, ShrinkVectors],
-                )
-            {
-                break;
+                );
+                if !reshaped {
+                    break;
+                }
             }
-            changed = true;
+            (changed, reduced) = (true, self.reduce(b, false));
         }
         changed
     }

@@ -21,7 +21,7 @@ pub fn canonicalize_ids(binary: &Binary, max_bound: u32) -> Result<Vec<u32>> {
         .collect();
     let (mut ids, mut taken) = (vec![0; binary.bound() as usize], FxHashSet::default());
     let mut words = binary.words().to_vec();
-    let mut previous = 0;
+    let (mut previous, mut last_tries) = (0, FxHashMap::default());
     for (index, inst) in binary
         .instructions()
         .enumerate()
@@ -34,15 +34,17 @@ pub fn canonicalize_ids(binary: &Binary, max_bound: u32) -> Result<Vec<u32>> {
                 words[at]
             }
         };
-        let mut hash = match names.get(&inst.id) {
+        let first_try = match names.get(&inst.id) {
             Some(name) => digest(name.iter().copied()),
             None if matches!(inst.op, Op::Label | Op::FunctionParameter) => digest([previous]),
             None => digest(binary.span(index).map(word)),
         };
-        while !taken.insert(1 + hash % range) {
-            hash = hash.wrapping_add(1);
+        // Equal hashes go on from the last try, in a sequence that scatters and reaches every word.
+        let hash = last_tries.entry(first_try).or_insert(first_try);
+        while !taken.insert(1 + *hash % range) {
+            *hash = hash.wrapping_mul(0x2c92_77b5).wrapping_add(0xac56_4b05);
         }
-        previous = 1 + hash % range;
+        previous = 1 + *hash % range;
         ids[inst.id as usize] = previous;
     }
     for (word, _) in words.iter_mut().zip(positions).filter(|&(_, is_id)| is_id) {

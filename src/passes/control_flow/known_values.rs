@@ -18,14 +18,17 @@ pub struct Knowledge {
     learned: Vec<(Value, usize)>,
     /// The latest of those times. What is younger has been emitted with all that is known.
     horizon: usize,
+    /// The constants false and true, once they are needed.
+    truths: [Value; 2],
 }
 
 impl Knowledge {
     pub fn new(size: usize) -> Self {
         Self {
             equals: ValueMap::with_len(size),
-            learned: Vec::new(),
+            learned: Vec::with_capacity(16),
             horizon: 0,
+            truths: [Value::NONE; 2],
         }
     }
 
@@ -52,7 +55,11 @@ impl Knowledge {
         if !condition.is_local() || depth == 0 {
             return;
         }
-        self.learn(condition, b.globals.scalar(b.ty(condition), holds.into()));
+        let truth = &mut self.truths[usize::from(holds)];
+        *truth = truth
+            .some()
+            .unwrap_or_else(|| b.globals.scalar(b.ty(condition), holds.into()));
+        self.learn(condition, self.truths[usize::from(holds)]);
         let [x, y, _] = b.func[condition].args.head();
         match (b.func[condition].op, holds) {
             (Op::LogicalNot, _) => self.assume(b, x, !holds, depth - 1),

@@ -334,6 +334,7 @@ impl<'a> Emitter<'a, '_> {
         }
 
         self.refute_writes(frame, body);
+        let outer = self.forwarder.enter_loop();
         let construct = self.copy(frame, original).value;
         let open = self.open(frame, original, construct);
         self.open_join(frame, exit, exit);
@@ -343,12 +344,13 @@ impl<'a> Emitter<'a, '_> {
             this.arm(frame, body);
             this.end_loop(copy, construct.index());
         });
+        self.forwarder.leave_loop(outer);
         self.close(frame, open)
     }
 
     /// Forgets the contents of all memory that a loop may write.
     fn refute_writes(&mut self, frame: &Frame, body: Label) {
-        if !self.forwarder.knows_anything() {
+        if !self.forwarder.has_unchecked_facts() {
             return;
         }
         let (source, code) = (frame.code(self.b.globals), self.b.code());
@@ -361,7 +363,7 @@ impl<'a> Emitter<'a, '_> {
             }
             self.forwarder
                 .refute_memories(Footprint::of(source, inst).changes());
-            if !inst.op.is_access() || !self.forwarder.knows_anything() {
+            if !inst.op.is_access() || !self.forwarder.has_unchecked_facts() {
                 return;
             }
             // Only what is known before the loop has been copied yet.

@@ -85,6 +85,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Where an arm's own terminator goes, if it becomes a jump.
+    #[inline]
     pub fn target(&self, arm: Label) -> Option<Label> {
         let inst = &self.func[self.func.terminator(arm)];
         match inst.op {

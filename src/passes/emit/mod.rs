@@ -175,6 +175,7 @@ impl<'a> Emitter<'a, '_> {
         self.touches += 1;
     }
 
+    #[inline]
     fn forget_since(&mut self, time: usize) {
         self.knowledge.forget_since(time);
         self.simplifier.forget_since(time);
@@ -261,17 +262,17 @@ impl<'a> Emitter<'a, '_> {
     fn copy(&mut self, frame: &Frame, value: Value) -> Copied {
         let status = frame.func.status_of(value);
         let mut heat = if status == Status::Edited { HOT } else { 0 };
-        let mut inst = self.b.func.import(frame.func, &frame.func[value], |arg| {
+        let copy = self.b.func.import(frame.func, &frame.func[value], |arg| {
             let operand = frame.operand(arg);
             heat |= operand.heat;
             operand.value
         });
-        inst.loc = self.b.loc;
-        let copy = self
-            .b
-            .func
-            .add_as(inst, if heat == 0 { status } else { Status::Reduced });
-        if self.knowledge.may_apply(self.b.func, &inst)
+        self.b.func.stamp(
+            copy,
+            self.b.loc,
+            if heat == 0 { status } else { Status::Reduced },
+        );
+        if self.knowledge.may_apply(self.b.func, &self.b.func[copy])
             && self.knowledge.substitute(&mut self.b, copy)
         {
             self.note(Reducers::CONDITIONS);
@@ -411,11 +412,17 @@ impl<'a> Emitter<'a, '_> {
             .func
             .import(frame.func, record, |arg| frame.operand(arg).value);
         match frame.slot(subject) {
-            _ if self.b.func.args_of(&copy).contains(&Value::NONE) => {}
-            None => drop(self.b.insert(copy)),
+            _ if self.b.func.args(copy).contains(&Value::NONE) => {}
+            None => {
+                self.b.func[copy].loc = self.b.loc;
+                self.b.place(copy)
+            }
             Some(_) if record.op == Op::DebugValue || frame.func[subject].op == Op::AccessChain => {
             }
-            Some(slot) => self.promoter.declare(&mut self.b, slot, copy),
+            Some(slot) => {
+                let record = self.b.func[copy];
+                self.promoter.declare(&mut self.b, slot, record)
+            }
         }
     }
 }

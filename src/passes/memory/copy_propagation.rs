@@ -22,6 +22,8 @@ pub struct Forwarder {
     facts: Vec<Fact>,
     /// The facts that have stopped holding, in order, each with its access.
     refuted: Vec<(usize, Value)>,
+    /// How many facts are older than the innermost loop, which leaves those that hold alone.
+    invariant: usize,
 }
 
 impl Forwarder {
@@ -76,8 +78,19 @@ impl Forwarder {
         self.facts.len().saturating_sub(WINDOW)..self.facts.len()
     }
 
-    pub fn knows_anything(&self) -> bool {
-        self.facts[self.recent()].iter().any(|fact| fact.holds)
+    /// Whether anything is known that an inner loop could refute.
+    pub fn has_unchecked_facts(&self) -> bool {
+        let start = self.recent().start.max(self.invariant);
+        self.facts.iter().skip(start).any(|fact| fact.holds)
+    }
+
+    /// Follows the refutation of all that a loop may write. Returns what `leave_loop` takes.
+    pub fn enter_loop(&mut self) -> usize {
+        std::mem::replace(&mut self.invariant, self.facts.len())
+    }
+
+    pub fn leave_loop(&mut self, outer: usize) {
+        self.invariant = outer;
     }
 
     fn learn(&mut self, path: Path, value: Value, access: Value) {

@@ -3,9 +3,11 @@
 //! A function with one caller always moves there. One with several is optimized first, so that
 //! the work is done once, and is then copied if it fits the budget.
 
-use crate::analysis::{CallGraph, extent, may_pass_phi, may_reroute_jumps};
+use crate::analysis::{
+    CallGraph, CallSite, call_sites, extent, folded_words, may_pass_phi, may_reroute_jumps,
+};
 use crate::error::{Result, bail};
-use crate::ir::{Code, Function, Label, Module, Op};
+use crate::ir::{Code, Function, Label, Module, Op, ValueSet};
 use crate::passes::Options;
 use crate::passes::emit::{Callee, Callees, Plan, Reducers, emit};
 use crate::passes::variables::to_ssa::Survey;
@@ -19,6 +21,10 @@ const MAX_FORCED: usize = 100_000;
 const SCOPE_WORDS: usize = 16;
 /// The start and end of a function, its first label and its type.
 const HEADER_WORDS: usize = 10;
+/// What folding leaves of a copy at least.
+const CONSTANT_WORDS: usize = 4;
+/// How many calls of a function are looked at for constant arguments, which keeps the pass linear.
+const MAX_WEIGHED_CALLS: usize = 16;
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
     let (mut inliner, mut changed) = (
@@ -40,6 +46,8 @@ pub struct Inliner {
     /// The next is the last.
     pending: Vec<usize>,
     callers: Vec<usize>,
+    /// Only for weighing sizes. A caller does not change before its callees have been considered.
+    sites: Vec<Vec<CallSite>>,
     facts: Vec<Callee>,
     /// The size of each function with all its calls inlined, at any depth.
     expanded_sizes: Vec<usize>,
@@ -74,6 +82,11 @@ impl Inliner {
             .take(count)
             .collect();
         Self {
+            sites: if for_size {
+                call_sites(module)
+            } else {
+                Vec::new()
+            },
             graph,
             pending,
             callers,
@@ -148,6 +161,27 @@ impl Inliner {
         }
     }
 
+    /// How many words of a function's copies go since their arguments are constants.
+    fn folded_away(&self, module: &Module, index: usize, words: usize) -> usize {
+        let (code, mut known) = (module.code(index), ValueSet::default());
+        let gain = |site: &CallSite| {
+            let caller = &module.functions[site.caller];
+            let pairs = code.func.params.iter().zip(&caller.args(site.call)[1..]);
+            let mut constants = pairs
+                .filter(|&(_, &argument)| code.globals.is_constant(argument))
+                .peekable();
+            constants.peek()?;
+            known.clear();
+            constants.for_each(|(&param, _)| known.insert(param));
+            Some(words.saturating_sub(folded_words(code, Label::BODY, &mut known) + CONSTANT_WORDS))
+        };
+        self.sites[index]
+            .iter()
+            .take(MAX_WEIGHED_CALLS)
+            .filter_map(gain)
+            .sum()
+    }
+
     /// Decides whether the calls of a function are to be inlined.
     pub fn consider(&mut self, module: &Module, index: usize) {
         let (code, func, callers) = (
@@ -176,12 +210,11 @@ impl Inliner {
             && (may_jump_out || !returns_early(func));
         let shrinks = || {
             // The call and the last return go. Other returns need a construct to leave.
-            let copy = extent.words + if returns_early(func) { SCOPE_WORDS } else { 0 };
-            let (call, definition) = (
-                8 + func.params.len(),
-                extent.words + HEADER_WORDS + 4 * func.params.len(),
-            );
-            copy * callers <= definition + call * callers
+            let scope = if returns_early(func) { SCOPE_WORDS } else { 0 };
+            let definition = extent.words + HEADER_WORDS + 4 * func.params.len();
+            let saved = definition + (8 + func.params.len()) * callers;
+            let copies = (extent.words + scope) * callers;
+            copies <= saved || copies - self.folded_away(module, index, extent.words) <= saved
         };
         let pays = callers == 1 || expanded_size <= MAX_CALLEE && (!self.for_size || shrinks());
         self.expanded_sizes[index] = expanded_size;

@@ -49,24 +49,26 @@ pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
 }
 
 /// Whether a global has a meaning without any use.
+#[inline]
 fn is_root(globals: &Globals, global: Value) -> bool {
-    let Inst {
-        op,
-        flags,
-        decorations,
-        ..
-    } = globals[global];
+    let inst = &globals[global];
     let is_linked = || {
         globals.target.has(Capability::Linkage)
             && globals.is_decorated(global, Decoration::LinkageAttributes)
     };
-    matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-        || !decorations.is_empty()
-            && (op != Op::Variable
-                && op != Op::TypeStruct
-                && globals.built_in(global) == Some(BuiltIn::WorkgroupSize)
-                || is_linked())
-        || flags.contains(Flags::OBSERVED) && globals.code().info(global).class != Class::INPUT
+    match inst.op {
+        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => true,
+        _ if inst.flags.contains(Flags::OBSERVED)
+            && globals.info(inst.ty).class != Class::INPUT =>
+        {
+            true
+        }
+        _ if inst.decorations.is_empty() || inst.ty.is_none() => false,
+        op => {
+            is_linked()
+                || op != Op::Variable && globals.built_in(global) == Some(BuiltIn::WorkgroupSize)
+        }
+    }
 }
 
 fn is_preserved(globals: &Globals, global: Value, preserve: Preserve) -> bool {
@@ -90,13 +92,16 @@ fn find_used(
         is_used: GlobalMap::with_len(globals.len()),
         pending: Vec::with_capacity(globals.len()),
     };
+    let preserves_any = preserve.intersects(Preserve::BINDINGS | Preserve::SPEC_CONSTANTS);
     let handles = module.functions.iter().map(|func| &func.handle);
     for &global in module
         .kept
         .iter()
         .chain(&module.epilogue)
         .chain(handles)
-        .filter(|&&global| is_root(globals, global) || is_preserved(globals, global, preserve))
+        .filter(|&&global| {
+            is_root(globals, global) || preserves_any && is_preserved(globals, global, preserve)
+        })
     {
         reachability.mark(global);
     }

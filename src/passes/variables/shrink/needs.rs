@@ -5,7 +5,7 @@ use crate::analysis::{
     ComplexUseOptions, Path, Use, all_lanes, components_read, has_free_layout,
     module_variable_uses, root_of, variable_uses,
 };
-use crate::ir::{Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value};
+use crate::ir::{Class, Code, Effect, Globals, Inst, Kind, Label, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -116,7 +116,9 @@ impl Survey {
     }
 
     fn group_at(&self, code: Code, pointer: Value) -> Option<usize> {
-        self.group(key(code, root_of(code, pointer)))
+        let class = code.info(pointer).class;
+        (class.is_private() || class == Class::WORKGROUP)
+            .then(|| self.group(key(code, root_of(code, pointer))))?
     }
 
     fn pin_if_complex(&mut self, code: Code, variable: Value, role: Use) {
