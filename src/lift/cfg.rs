@@ -155,13 +155,9 @@ impl Cfg {
 
     /// One sweep is enough, since the back edges of structured loops change nothing.
     fn find_dominators(&mut self, order: &[BlockIndex]) {
-        for &block in order {
-            // The latest predecessor is the deepest, so starting there walks each path once.
-            let predecessors = self.blocks[block].predecessors.iter().rev();
-            let common = predecessors
-                .map(|&p| p as usize)
-                .reduce(|a, b| self.common_dominator(a, b));
-            self.blocks[block].dominator = common.unwrap_or(0);
+        let mut passed_for = vec![0; self.blocks.len()];
+for &block in order {
+self.blocks[block].dominator = self.common_dominator(block, &mut passed_for);
             for index in 0..self.blocks[block].successors.len() {
                 let (rank, successor) = (
                     self.blocks[block].rank,
@@ -175,15 +171,20 @@ impl Cfg {
         }
     }
 
-    fn common_dominator(&self, mut a: BlockIndex, mut b: BlockIndex) -> BlockIndex {
-        while a != b {
-            match self.blocks[a].rank > self.blocks[b].rank {
-                true => a = self.blocks[a].dominator,
-                false => b = self.blocks[b].dominator,
-            }
-        }
-        a
-    }
+    /// That of a block's predecessors. A way up ends where it meets an earlier one.
+fn common_dominator(&self, block: BlockIndex, passed_for: &mut [BlockIndex]) -> BlockIndex {
+ let predecessors = self.blocks[block].predecessors.iter().map(|&from| from as usize);
+ let meet = |mut common: BlockIndex, mut other: BlockIndex| {
+   while common != other && passed_for[other] != block {
+     let is_deeper = self.blocks[common].rank > self.blocks[other].rank;
+     let deeper = if is_deeper { &mut common } else { &mut other };
+     passed_for[*deeper] = block;
+     *deeper = self.blocks[*deeper].dominator;
+   }
+   common
+ };
+ predecessors.reduce(meet).unwrap_or(0)
+}
 
     fn find_joins(&mut self, symbols: &Symbols, order: &[BlockIndex]) {
         let mut announced = vec![false; self.blocks.len()];
