@@ -7,7 +7,7 @@ use spv_nir_opt::Pass;
 use std::path::{Path, PathBuf};
 
 /// Goes in front of a GLSL case that has no `#version` of its own.
-const PRELUDE: &str = "#version 450
+pub const PRELUDE: &str = "#version 450
 #extension GL_EXT_control_flow_attributes : require
 layout(local_size_x = 8) in;
 layout(std430, binding = 0) readonly restrict buffer In { vec4 f[16]; uvec4 u[16]; } src;

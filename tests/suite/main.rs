@@ -19,6 +19,7 @@ mod manual;
 mod nothing_lost;
 mod pass_limit;
 mod pipeline;
+mod snapshots;
 mod sources;
 mod specialization;
 mod spirv_opt;
