@@ -11,13 +11,25 @@ const MASKED_STORES: &str = "#version 450
     layout(binding = 0) buffer Data { uvec4 u[4]; } data;
     void main() { for (uint i = 0; i < COUNT; i++) { data.u[1].x = i; data.u[1].z = data.u[1].x + 1; } }";
 
+/// A `continue` and a `return` that each leave a switch and more.
+const FAR_JUMPS: &str = "#version 450
+    layout(binding = 0) buffer Data { uint u[16]; } data;
+    uint find() {
+        for (uint i = 0; i < data.u[0]; i++) {
+            switch (data.u[i]) { case 1: continue; case 2: return i; case 3: data.u[2]++; }
+            data.u[3] += i;
+        }
+        return data.u[4];
+    }
+    void main() { data.u[1] = find(); }";
+
 fn case(name: &str, env: &str) -> Vec<u8> {
     let source = std::fs::read_to_string(in_project("tests/cases/wins").join(name)).unwrap();
     compile(&source, "comp", env, &[])
 }
 
 /// Modules whose output needs more than optimizing, with the options that ask for it.
-fn needing_other_steps() -> [(Vec<u8>, Optimizer); 4] {
+fn needing_other_steps() -> [(Vec<u8>, Optimizer); 5] {
     [
         (
             compile(MASKED_STORES, "comp", VULKAN, &[]),
@@ -35,6 +47,7 @@ fn needing_other_steps() -> [(Vec<u8>, Optimizer); 4] {
             case("if-64bit-phis-settle.comp", VULKAN),
             Optimizer::new().lower_64bit_phis(true),
         ),
+        (compile(FAR_JUMPS, "comp", VULKAN, &[]), Optimizer::new()),
     ]
 }
 
@@ -45,6 +58,10 @@ fn printed_names(output: &Output) -> impl Iterator<Item = &str> {
         .ir()
         .lines()
         .filter_map(|line| line.strip_prefix("; after "))
+}
+
+fn is_pass(name: &str) -> bool {
+    Pass::all().any(|pass| pass.name() == name)
 }
 
 /// Every limit gives valid modules by the first runs of all, and the last gives the usual ones.
@@ -132,13 +149,12 @@ fn linked_stages_share_one_count() {
 fn the_runs_that_count_are_those_that_are_printed() {
     let input = sample("lighting.frag", &[]);
     for level in [Level::Speed, Level::Size] {
-        let optimizer = Optimizer::new().level(level).pass_limit(12).print_ir(None);
+        let optimizer = Optimizer::new().level(level).pass_limit(6).print_ir(None);
         let output = optimizer.optimize_bytes(&input).unwrap();
-        assert_eq!(output.pass_runs().len(), 12);
-        assert_eq!(
-            Vec::from_iter(printed_names(&output).skip(1)),
-            output.pass_runs()
-        );
+        assert_eq!(output.pass_runs().len(), 6);
+        // Lifting and lowering are printed, but no limit counts them.
+        let passes = printed_names(&output).filter(|name| is_pass(name));
+        assert_eq!(Vec::from_iter(passes), output.pass_runs());
     }
 }
 
@@ -157,6 +173,6 @@ fn every_printed_name_is_documented_and_can_be_asked_for() {
             .check_options()
             .unwrap();
     }
-    names.retain(|name| Pass::all().all(|pass| pass.name() != name));
-    assert_eq!(names.len(), 6, "{names:?}");
+    names.retain(|name| !is_pass(name));
+    assert_eq!(names.len(), 8, "{names:?}");
 }
