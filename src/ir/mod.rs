@@ -18,6 +18,7 @@ mod operands;
 mod print;
 mod replace;
 mod rewrite;
+mod shorthands;
 mod tables;
 mod target;
 mod typecheck;
