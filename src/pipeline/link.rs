@@ -10,17 +10,14 @@ use crate::passes::link::{propagate, trim};
 use crate::passes::module::remove_unused;
 
 fn neighbours(modules: &[Module]) -> Result<Vec<[Stage; 2]>> {
-    Ok(in_order(modules)?
-        .windows(2)
-        .map(|pair| [pair[0], pair[1]])
-        .collect())
+    let stages = in_order(modules)?;
+    Ok(stages.windows(2).map(|pair| [pair[0], pair[1]]).collect())
 }
 
 /// Checks the interfaces as they are declared, before an unused input hides a mistake.
 pub fn check_stages(modules: &[Module]) -> Result {
-    let mut links = neighbours(modules)?
-        .into_iter()
-        .filter_map(|stages| Link::of(modules, stages));
+    let pairs = neighbours(modules)?.into_iter();
+    let mut links = pairs.filter_map(|stages| Link::of(modules, stages));
     links.try_for_each(|link| link.check(modules, |_| false))
 }
 
@@ -35,7 +32,7 @@ pub fn link(modules: &mut [Module], recipe: &mut Recipe) -> Result<Vec<usize>> {
         }
         remove_unused::run(module, &options);
     };
-    // Constants travel forward through all stages, and then the lack of readers travels back.
+    // Constants propagate forward through all stages, and then unread outputs go, last stage first.
     let mut unlinked = Vec::new();
     for &stages in &pairs {
         remove_unused::run(&mut modules[stages[1].module], &options);

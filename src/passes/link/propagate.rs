@@ -5,7 +5,7 @@ use super::reads::{Read, each_read};
 use super::varyings::{Link, Varying};
 use super::writes::{Source, Write, Writes};
 use crate::analysis::float_from_bits;
-use crate::ir::{Annotation, Builder, Globals, Inst, Kind, Label, Module, Name, Op, Scalar, Value};
+use crate::ir::{Annotation, Builder, Globals, Kind, Label, Module, Name, Scalar, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Decoration;
@@ -17,30 +17,24 @@ pub fn run(modules: &mut [Module], link: &Link) -> bool {
     let history = |input: usize| {
         let output = link.outputs.matching(&link.inputs, input)?;
         let is_known = !writes.usages[link.outputs.owner(output)].is_opaque
-            && !link.inputs.list[link.inputs.owner(input)].is_shared;
+            && !link.inputs.varying_of(input).is_shared;
         is_known.then(|| &writes.histories[output][..])
     };
     let histories: Vec<_> = (0..link.inputs.scalars.len()).map(history).collect();
-    let constants: Vec<_> = histories
-        .iter()
-        .map(|&history| constant(history?))
-        .collect();
+    let constants = Vec::from_iter(histories.iter().map(|&history| constant(history?)));
     let originals = duplicates(modules, link, &histories);
-    let mut changed = false;
-    for index in modules[reader].trees() {
-        changed |= modules[reader].edit(index, |b| {
-            insert_constants(b, link, &constants) | read_originals(b, &originals)
-        });
-    }
-    changed
+    modules[reader].edit_trees(|b| {
+        let inserted = insert_constants(b, link, &constants);
+        let original = |value| originals.get(&value).copied();
+        b.func.substitute(Label::BODY, original);
+        inserted || !originals.is_empty()
+    })
 }
 
 /// An output that has not been written is undefined, and may as well be the constant.
 fn constant(history: &[Write]) -> Option<u64> {
-    let mut sources = history
-        .iter()
-        .map(|write| write.source)
-        .filter(|&source| source != Source::Undefined);
+    let sources = history.iter().map(|write| write.source);
+    let mut sources = sources.filter(|&source| source != Source::Undefined);
     match sources.next()? {
         first @ Source::Constant(bits) => sources.all(|source| source == first).then_some(bits),
         _ => None,
@@ -57,50 +51,34 @@ fn insert_constants(b: &mut Builder, link: &Link, constants: &[Option<u64>]) -> 
         let info = code.info(value);
         let lane = |lane: usize| {
             let mut candidates = ranges.iter().map(|range| constants[range.start + lane]);
-            let bits = candidates
-                .next()?
-                .filter(|&bits| candidates.all(|other| other == Some(bits)))?;
+            let bits = candidates.next()??;
             // Interpolation makes a NaN of an infinity.
-            (info.scalar != Scalar::Float || float_from_bits(bits, info.width).is_some())
-                .then_some(bits)
+            let survives =
+                info.scalar != Scalar::Float || float_from_bits(bits, info.width).is_some();
+            (survives && candidates.all(|other| other == Some(bits))).then_some(bits)
         };
         let lanes: SmallVec<_> = (0..info.len as usize).map(lane).collect();
         if info.is_plain_data() && lanes.iter().any(Option::is_some) {
             plan.insert(value, lanes);
         }
     });
-    b.rewrite_each(
-        |_| true,
-        |b, value| {
-            let Some(lanes) = plan.get(&value) else {
-                return b.place(value);
+    b.rewrite_all(|b, value| {
+        let Some(lanes) = plan.get(&value) else {
+            return b.place(value);
+        };
+        // The read itself stays, since it may be what turns on sample shading.
+        let mut result = b.insert(b.func[value]);
+        b.func[result].name = Name::NONE;
+        for (&bits, lane) in lanes.iter().zip(0..) {
+            let Some(bits) = bits else { continue };
+            let constant = b.globals.scalar(b.globals.lane_type(b.ty(value)), bits);
+            result = match b.info(value).kind {
+                Kind::Scalar => constant,
+                _ => b.with_part(result, lane, constant),
             };
-            // The read itself stays, since it may be what turns on sample shading.
-            let (ty, mut result) = (
-                b.ty(value),
-                b.insert(Inst {
-                    name: Name::NONE,
-                    ..b.func[value]
-                }),
-            );
-            for (bits, lane) in lanes
-                .iter()
-                .zip(0..)
-                .filter_map(|(bits, lane)| Some(((*bits)?, lane)))
-            {
-                let constant = b.globals.scalar(b.globals.lane_type(ty), bits);
-                result = match b.info(value).kind {
-                    Kind::Scalar => constant,
-                    _ => b.emit(
-                        Op::CompositeInsert,
-                        ty,
-                        &[constant, result, Value::literal(lane)],
-                    ),
-                };
-            }
-            b.replace(value, result);
-        },
-    );
+        }
+        b.replace(value, result);
+    });
     !plan.is_empty()
 }
 
@@ -112,16 +90,14 @@ fn duplicates(
 ) -> FxHashMap<Value, Value> {
     let [writer, reader] = link.stages.map(|stage| &modules[stage.module].globals);
     let output = |input: usize| {
-        link.outputs
-            .matching(&link.inputs, input)
-            .map(|scalar| link.outputs.list[link.outputs.owner(scalar)].variable)
+        let scalar = link.outputs.matching(&link.inputs, input)?;
+        Some(link.outputs.varying_of(scalar).variable)
     };
     let is_same_scalar = |(a, b): (usize, usize)| {
+        let outputs = || output(a).zip(output(b));
         histories[a].is_some()
             && histories[a] == histories[b]
-            && output(a)
-                .zip(output(b))
-                .is_some_and(|(a, b)| are_qualified_alike(writer, a, b))
+            && outputs().is_some_and(|(a, b)| are_qualified_alike(writer, a, b))
     };
     let are_twins = |a: &Varying, b: &Varying| {
         reader[a.variable].ty == reader[b.variable].ty
@@ -130,46 +106,26 @@ fn duplicates(
     };
     let inputs = &link.inputs.list;
     let original = |(index, input): (usize, &Varying)| {
-        Some((
-            input.variable,
-            inputs[..index]
-                .iter()
-                .find(|earlier| are_twins(earlier, input))?
-                .variable,
-        ))
+        let twin = inputs[..index].iter().find(|own| are_twins(own, input))?;
+        Some((input.variable, twin.variable))
     };
     inputs.iter().enumerate().filter_map(original).collect()
 }
 
 /// Whether two variables have the same interpolation, precision and stream.
 fn are_qualified_alike(globals: &Globals, a: Value, b: Value) -> bool {
-    let is_qualifier = |annotation: &&Annotation| {
-        let places = [
-            Decoration::Location,
-            Decoration::Component,
-            Decoration::UserSemantic,
-            Decoration::Offset,
-            Decoration::XfbBuffer,
-            Decoration::XfbStride,
-        ];
-        places
-            .into_iter()
-            .all(|place| annotation.parameters(place).is_none())
+    let places = [
+        Decoration::Location,
+        Decoration::Component,
+        Decoration::UserSemantic,
+        Decoration::Offset,
+        Decoration::XfbBuffer,
+        Decoration::XfbStride,
+    ];
+    let [own, others] = [a, b].map(|variable| globals.annotations(globals[variable].decorations));
+    let has_all = |these: &[Annotation], those: &[Annotation]| {
+        let mut qualifiers = those.iter().filter(|wanted| !wanted.is_among(&places));
+        qualifiers.all(|wanted| these.contains(wanted))
     };
-    let qualifiers = |variable: Value| {
-        globals
-            .annotations(globals[variable].decorations)
-            .iter()
-            .filter(is_qualifier)
-    };
-    let has_all = |own, other| {
-        qualifiers(other).all(|wanted| qualifiers(own).any(|qualifier| qualifier == wanted))
-    };
-    globals[a].flags == globals[b].flags && has_all(a, b) && has_all(b, a)
-}
-
-fn read_originals(b: &mut Builder, originals: &FxHashMap<Value, Value>) -> bool {
-    b.func
-        .substitute(Label::BODY, |value| originals.get(&value).copied());
-    !originals.is_empty()
+    globals[a].flags == globals[b].flags && has_all(own, others) && has_all(others, own)
 }

@@ -21,23 +21,18 @@ pub fn each_read(code: Code, inputs: &Varyings, mut visit: impl FnMut(&Place, Re
             op if op == Op::AccessChain || op.is_debug() => None,
             Op::Load => inputs.place(code, inst.args[0]),
             Op::CompositeExtract => aggregates.get(&inst.args[0]).cloned().map(|mut place| {
-                place.indices.extend(
-                    code.args_of(inst)[1..]
-                        .iter()
-                        .map(|index| Some(index.number())),
-                );
+                let path = code.args_of(inst)[1..].iter();
+                place.indices.extend(path.map(|index| Some(index.number())));
                 place
             }),
             _ => {
                 for &arg in code.args_of(inst) {
-                    aggregates
-                        .get(&arg)
-                        .into_iter()
-                        .for_each(|place| visit(place, Read::Whole));
-                    inputs
-                        .place(code, arg)
-                        .into_iter()
-                        .for_each(|place| visit(&place, Read::Pointer));
+                    if let Some(place) = aggregates.get(&arg) {
+                        visit(place, Read::Whole);
+                    }
+                    if let Some(place) = inputs.place(code, arg) {
+                        visit(&place, Read::Pointer);
+                    }
                 }
                 None
             }
@@ -52,7 +47,7 @@ pub fn each_read(code: Code, inputs: &Varyings, mut visit: impl FnMut(&Place, Re
 /// Whether each of the inputs' scalars is read.
 pub fn scalars_read(module: &Module, inputs: &Varyings) -> Vec<bool> {
     let mut is_read = vec![false; inputs.scalars.len()];
-    for code in module.trees().into_iter().map(|index| module.code(index)) {
+    for code in module.tree_codes() {
         let components = components_read(code);
         each_read(code, inputs, |place, read| {
             let lanes = match read {

@@ -75,11 +75,11 @@ pub fn in_order(modules: &[Module]) -> Result<Vec<Stage>> {
         for (entry, point) in module.entry_points.iter().enumerate() {
             let Some(kind) = Kind::of(point.model) else {
                 let name = module.globals.text(point.name);
-                return Err(error!(
+                let error = error!(
                     Link,
                     "entry point {name:?} is no stage of a graphics pipeline"
-                )
-                .in_module(index));
+                );
+                return Err(error.in_module(index));
             };
             stages.push(Stage {
                 kind,

@@ -52,18 +52,11 @@ impl Varyings {
         let (globals, mut varyings) = (&module.globals, Self::default());
         for &variable in &module.entry_points[stage.entry].interface {
             let whole = globals.code().pointee(variable);
-            let block = std::iter::successors(Some(whole), |&ty| {
-                (globals.info(ty).kind == Kind::Array).then(|| globals.info(ty).element)
-            })
-            .last()?;
-            let has = |decoration| {
-                globals.is_decorated(variable, decoration)
-                    || globals.is_decorated(block, decoration)
-            };
-            let is_known = varyings
-                .list
-                .iter()
-                .any(|varying| varying.variable == variable);
+            let is_array = |ty| globals.info(ty).kind == Kind::Array;
+            let block = globals.levels(whole).find(|&ty| !is_array(ty))?;
+            let has =
+                |kind| globals.is_decorated(variable, kind) || globals.is_decorated(block, kind);
+            let is_known = varyings.position(variable).is_some();
             if globals.code().info(variable).class != class || has(Decoration::BuiltIn) || is_known
             {
                 continue;
@@ -75,16 +68,13 @@ impl Varyings {
                 (StageKind::Geometry, Class::INPUT) | (StageKind::Mesh, Class::OUTPUT) => true,
                 _ => has(Decoration::PerVertexKHR),
             };
-            let ty = if is_arrayed {
-                globals.info(whole).element
-            } else {
-                whole
-            };
+            let element = globals.info(whole).element;
+            let ty = if is_arrayed { element } else { whole };
             let word = |decoration| globals.decoration_word(variable, decoration);
             if !has(Decoration::Location)
                 || has(Decoration::PerViewNV)
                 || has(Decoration::PassthroughNV)
-                || is_arrayed && globals.info(whole).kind != Kind::Array
+                || is_arrayed && !is_array(whole)
             {
                 return None;
             }
@@ -95,10 +85,8 @@ impl Varyings {
                 component: word(Decoration::Component).unwrap_or(0),
             };
             varyings.lay_out(globals, ty, &mut slot)?;
-            let users = module
-                .entry_points
-                .iter()
-                .filter(|entry| entry.interface.contains(&variable));
+            let entries = module.entry_points.iter();
+            let users = entries.filter(|entry| entry.interface.contains(&variable));
             varyings.list.push(Varying {
                 variable,
                 is_arrayed,
@@ -113,10 +101,8 @@ impl Varyings {
     /// Moves `next` on to the first location that the type leaves free.
     fn lay_out(&mut self, globals: &Globals, ty: Type, next: &mut Slot) -> Option<()> {
         let info = globals.info(ty);
-        if info.len == 0
-            || self.scalars.len() > MAX_SCALARS
-            || next.location.max(next.component) > u16::MAX.into()
-        {
+        let is_too_far = next.location.max(next.component) > u16::MAX.into();
+        if info.len == 0 || self.scalars.len() > MAX_SCALARS || is_too_far {
             return None;
         }
         if info.has_lanes() {
@@ -138,11 +124,8 @@ impl Varyings {
         (0..info.len).try_for_each(|index| {
             if info.kind == Kind::Struct {
                 let word = |decoration| {
-                    globals.as_word(
-                        *globals
-                            .member_decoration(ty, Some(index), decoration)?
-                            .first()?,
-                    )
+                    let parameters = globals.member_decoration(ty, Some(index), decoration)?;
+                    globals.as_word(*parameters.first()?)
                 };
                 next.location = word(Decoration::Location).unwrap_or(next.location);
                 next.component = word(Decoration::Component).unwrap_or(0);
@@ -151,34 +134,36 @@ impl Varyings {
         })
     }
 
-    /// Which of these scalars meets one of the other side.
+    /// The scalar here that has the location and component of `scalar` in `other`.
     pub fn matching(&self, other: &Self, scalar: usize) -> Option<usize> {
         self.positions.get(&other.scalars[scalar].0).copied()
     }
 
+    /// The index of the varying that a scalar is part of.
     pub fn owner(&self, scalar: usize) -> usize {
-        self.list
-            .partition_point(|varying| varying.scalars.end <= scalar)
+        self.list.partition_point(|own| own.scalars.end <= scalar)
     }
 
-    /// The part of a varying that a pointer is to, if it is to one.
+    pub fn varying_of(&self, scalar: usize) -> &Varying {
+        &self.list[self.owner(scalar)]
+    }
+
+    fn position(&self, variable: Value) -> Option<usize> {
+        self.list.iter().position(|own| own.variable == variable)
+    }
+
+    /// The part of a varying that a pointer points to, if any.
     pub fn place(&self, code: Code, pointer: Value) -> Option<Place> {
-        let path = Path::of(
-            code,
-            Some(pointer).filter(|&pointer| code.info(pointer).kind == Kind::Pointer)?,
-        );
-        let varying = self
-            .list
-            .iter()
-            .position(|varying| varying.variable == path.root)?;
-        Some(Place {
-            varying,
-            indices: path
-                .indices
-                .iter()
-                .map(|&index| code.globals.index(index))
-                .collect(),
-        })
+        let path = (code.info(pointer).kind == Kind::Pointer).then(|| Path::of(code, pointer))?;
+        let varying = self.position(path.root)?;
+        let indices = path.indices.iter().map(|&index| code.globals.index(index));
+        let indices = indices.collect();
+        Some(Place { varying, indices })
+    }
+
+    /// Whether a place is anything but a whole array of vertices.
+    pub fn is_in_one_vertex(&self, place: &Place) -> bool {
+        !self.list[place.varying].is_arrayed || !place.indices.is_empty()
     }
 
     /// The scalars that a place may be: a range for each choice of its dynamic indices.
@@ -188,19 +173,15 @@ impl Varyings {
         for &wanted in place.indices.iter().skip(varying.is_arrayed.into()) {
             for (mut start, ty) in std::mem::take(&mut parts) {
                 for (index, part) in part_types(globals, ty).enumerate() {
-                    parts.extend(
-                        wanted
-                            .is_none_or(|wanted| wanted as usize == index)
-                            .then_some((start, part)),
-                    );
+                    if wanted.is_none_or(|wanted| wanted as usize == index) {
+                        parts.push((start, part));
+                    }
                     start += count_scalars(globals, part);
                 }
             }
         }
-        parts
-            .into_iter()
-            .map(|(start, ty)| start..start + count_scalars(globals, ty))
-            .collect()
+        let range = |(start, ty)| start..start + count_scalars(globals, ty);
+        parts.into_iter().map(range).collect()
     }
 }
 
@@ -209,11 +190,10 @@ pub fn part_types(globals: &Globals, ty: Type) -> impl Iterator<Item = Type> {
 }
 
 pub fn count_scalars(globals: &Globals, ty: Type) -> usize {
+    let count = |part| count_scalars(globals, part);
     match globals.info(ty).kind {
         Kind::Scalar => 1,
-        _ => part_types(globals, ty)
-            .map(|part| count_scalars(globals, part))
-            .sum(),
+        _ => part_types(globals, ty).map(count).sum(),
     }
 }
 
@@ -241,16 +221,16 @@ impl Link {
         })
     }
 
-    /// An output may have more lanes than its input. An input may lack an output unless one of its scalars `is_read`.
+    /// An output may have more lanes than its input. An input may lack an output unless one of its
+    /// scalars `is_read`.
     pub fn check(&self, modules: &[Module], is_read: impl Fn(usize) -> bool) -> Result {
         let [writer, reader] = self.stages.map(|stage| &modules[stage.module].globals);
         let [from, to] = self.stages.map(|stage| stage.kind.name());
         let number = |globals: &Globals, ty| (globals.info(ty).scalar, globals.info(ty).width);
         for (index, &(slot, ty)) in self.inputs.scalars.iter().enumerate() {
             let written = |scalar| {
-                self.outputs
-                    .matching(&self.inputs, scalar)
-                    .map(|scalar| self.outputs.scalars[scalar].1)
+                let output = self.outputs.matching(&self.inputs, scalar)?;
+                Some(self.outputs.scalars[output].1)
             };
             let earlier_lane = || {
                 index.checked_sub(1).filter(|&before| {
@@ -262,14 +242,10 @@ impl Link {
                 Some(own) if number(writer, own) == number(reader, ty) => continue,
                 own => own.or_else(|| written(earlier_lane()?)),
             };
-            if found.is_some()
-                || self.inputs.list[self.inputs.owner(index)]
-                    .scalars
-                    .clone()
-                    .any(&is_read)
-            {
+            let input = self.inputs.varying_of(index);
+            if found.is_some() || input.scalars.clone().any(&is_read) {
                 let found = found.map_or("nothing".into(), |own| writer.glsl_name(own));
-                let name = reader.describe(self.inputs.list[self.inputs.owner(index)].variable);
+                let name = reader.describe(input.variable);
                 bail!(
                     Link,
                     "at location {}, the {from} stage writes {found} but the {to} stage reads {} ({name})",

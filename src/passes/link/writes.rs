@@ -1,8 +1,8 @@
 //! Finds what a stage writes to its outputs.
 
-use super::varyings::{Varyings, count_scalars, part_types};
+use super::varyings::{Place, Varyings, count_scalars, part_types};
 use crate::analysis::{Lane, Path, Use};
-use crate::ir::{Code, Effect, Inst, Kind, Label, Module, Op, Value};
+use crate::ir::{Code, Effect, Inst, Kind, Label, Module, Op, Store, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
@@ -14,7 +14,8 @@ pub enum Source {
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Write {
-    /// Two writes of one moment either both happen, or neither, before a vertex is emitted.
+    /// Numbers the stretches of straight-line code. Two writes in one stretch either both happen
+    /// before a vertex is emitted, or neither does.
     moment: u32,
     vertex: Value,
     pub source: Source,
@@ -28,7 +29,7 @@ pub struct Usage {
 }
 
 pub struct Writes {
-    /// For each scalar, in the order of the text.
+    /// The writes to each scalar, in program order.
     pub histories: Vec<Vec<Write>>,
     /// For each varying.
     pub usages: Vec<Usage>,
@@ -47,61 +48,54 @@ impl Writes {
             usages: usages.collect(),
             moment: 0,
         };
-        for code in module.trees().into_iter().map(|index| module.code(index)) {
-            code.func
-                .walk_with_phis(Label::BODY, &mut |_, inst| writes.note(code, outputs, inst));
+        for code in module.tree_codes() {
+            let note = &mut |_, inst: &Inst| writes.note(code, outputs, inst);
+            code.func.walk_with_phis(Label::BODY, note);
         }
         writes
     }
 
     fn note(&mut self, code: Code, outputs: &Varyings, inst: &Inst) {
-        if matches!(
-            inst.op.effect(),
-            Effect::Construct | Effect::Terminator | Effect::Barrier | Effect::Unknown
-        ) {
+        use Effect::{Barrier, Construct, Terminator, Unknown};
+        if matches!(inst.op.effect(), Construct | Terminator | Barrier | Unknown) {
             self.moment += 1;
         }
-        for (index, &arg) in code
-            .args_of(inst)
-            .iter()
-            .enumerate()
-            .filter(|_| inst.op != Op::AccessChain && !inst.op.is_debug())
-        {
+        if inst.op == Op::AccessChain || inst.op.is_debug() {
+            return;
+        }
+        for (index, &arg) in code.args_of(inst).iter().enumerate() {
             let Some(place) = outputs.place(code, arg) else {
                 continue;
             };
-            let (is_arrayed, usage) = (
-                outputs.list[place.varying].is_arrayed,
-                &mut self.usages[place.varying],
-            );
             match Use::of(inst, index) {
-                Use::Load => usage.is_loaded = true,
-                Use::Store if !is_arrayed || !place.indices.is_empty() => {
-                    let ranges = outputs.ranges(code.globals, &place);
-                    let vertex = if is_arrayed {
-                        Path::of(code, arg).indices[0]
-                    } else {
-                        Value::NONE
-                    };
-                    for range in &ranges {
-                        for (part, scalar) in range.clone().enumerate() {
-                            // A write at a dynamic index is like no other.
-                            self.moment += u32::from(ranges.len() > 1);
-                            if inst.args[2] == Inst::WHOLE || inst.args[2].number() >> part & 1 != 0
-                            {
-                                self.histories[scalar].push(Write {
-                                    moment: self.moment,
-                                    vertex,
-                                    source: source(code, inst.args[1], part),
-                                });
-                            }
-                        }
-                    }
-                    self.moment += u32::from(ranges.len() > 1);
+                Use::Load => self.usages[place.varying].is_loaded = true,
+                Use::Store if outputs.is_in_one_vertex(&place) => {
+                    self.note_store(code, outputs, inst.as_store(), &place)
                 }
-                _ => usage.is_opaque = true,
+                _ => self.usages[place.varying].is_opaque = true,
             }
         }
+    }
+
+    fn note_store(&mut self, code: Code, outputs: &Varyings, store: Store, place: &Place) {
+        let ranges = outputs.ranges(code.globals, place);
+        let vertex = match outputs.list[place.varying].is_arrayed {
+            true => Path::of(code, store.pointer).indices[0],
+            false => Value::NONE,
+        };
+        // A write at a dynamic index must compare equal to no other, so it gets its own moment.
+        let step = u32::from(ranges.len() > 1);
+        for (part, scalar) in ranges.into_iter().flat_map(Iterator::enumerate) {
+            self.moment += step;
+            if store.is_whole() || store.mask.number() >> part & 1 != 0 {
+                self.histories[scalar].push(Write {
+                    moment: self.moment,
+                    vertex,
+                    source: source(code, store.value, part),
+                });
+            }
+        }
+        self.moment += step;
     }
 }
 
@@ -111,29 +105,25 @@ fn source(code: Code, value: Value, mut scalar: usize) -> Source {
     match (inst.op, code.info(value).kind) {
         (Op::Undef, _) => Source::Undefined,
         (Op::ConstantNull, _) => Source::Constant(0),
-        (_, Kind::Scalar) => match (
-            code.globals.bits(value),
-            Lane::of_scalar(code, value).vector,
-        ) {
-            (Some(bits), _) => Source::Constant(bits),
-            (_, Some((vector, lane))) => Source::Part(vector, lane as usize),
-            _ => Source::Part(value, 0),
-        },
-        (_, Kind::Vector) => match Lane::trace(code, value, scalar as u32) {
-            Lane {
-                vector: Some((vector, lane)),
-                ..
-            } => Source::Part(vector, lane as usize),
-            lane => lane
-                .scalar
-                .map_or(Source::Undefined, |scalar| source(code, scalar, 0)),
-        },
+        (_, Kind::Scalar) => {
+            let lane = Lane::of_scalar(code, value);
+            match (code.globals.bits(value), lane.vector) {
+                (Some(bits), _) => Source::Constant(bits),
+                (_, Some((vector, lane))) => Source::Part(vector, lane as usize),
+                _ => Source::Part(value, 0),
+            }
+        }
+        (_, Kind::Vector) => {
+            let lane = Lane::trace(code, value, scalar as u32);
+            match (lane.vector, lane.scalar) {
+                (Some((vector, lane)), _) => Source::Part(vector, lane as usize),
+                (_, Some(scalar)) => source(code, scalar, 0),
+                _ => Source::Undefined,
+            }
+        }
         (Op::CompositeConstruct | Op::ConstantComposite, _) => {
-            for (&part, ty) in code
-                .args_of(inst)
-                .iter()
-                .zip(part_types(code.globals, inst.ty))
-            {
+            let types = part_types(code.globals, inst.ty);
+            for (&part, ty) in code.args_of(inst).iter().zip(types) {
                 match scalar.checked_sub(count_scalars(code.globals, ty)) {
                     Some(rest) => scalar = rest,
                     None => return source(code, part, scalar),
