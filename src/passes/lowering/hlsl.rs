@@ -10,20 +10,17 @@ use crate::passes::Options;
 /// take an input's address in place of its value.
 pub fn fix_pointers(b: &mut Builder, _: &Options) -> bool {
     let mut changed = false;
-    b.rewrite_each(
-        |_| true,
-        |b, value| {
-            let inst = &b.func[value];
-            if interpolates(inst)
-                && let Some(address) = input_address(b, inst.args[0])
-            {
-                b.func.set_arg(value, 0, address);
-                changed = true;
-            }
-            changed |= b.follow_base_class(value);
-            b.place(value);
-        },
-    );
+    b.rewrite_all(|b, value| {
+        let inst = &b.func[value];
+        if interpolates(inst)
+            && let Some(address) = input_address(b, inst.args[0])
+        {
+            b.func.set_arg(value, 0, address);
+            changed = true;
+        }
+        changed |= b.follow_base_class(value);
+        b.place(value);
+    });
     changed
 }
 
@@ -34,19 +31,18 @@ fn interpolates(inst: &Inst) -> bool {
     )
 }
 
-/// Where a value has been loaded from, if it is an input or a part of one.
+/// The pointer that a value was loaded through, if the value is an input or a part of one.
 fn input_address(b: &mut Builder, value: Value) -> Option<Value> {
     let inst = *b.inst(value);
     match inst.op {
         Op::Load => (b.info(inst.args[0]).class == Class::INPUT).then_some(inst.args[0]),
         Op::CompositeExtract => {
             let whole = input_address(b, inst.args[0])?;
-            b.func.copy_args(value)[1..]
-                .iter()
-                .try_fold(whole, |pointer, index| {
-                    let index = b.globals.uint(index.number());
-                    b.deref(pointer, index)
-                })
+            let args = b.func.copy_args(value);
+            args[1..].iter().try_fold(whole, |pointer, index| {
+                let index = b.globals.uint(index.number());
+                b.deref(pointer, index)
+            })
         }
         _ => None,
     }
@@ -55,7 +51,7 @@ fn input_address(b: &mut Builder, value: Value) -> Option<Value> {
 /// Fails unless the module now keeps the rules that raw output may break.
 pub fn check(module: &mut Module) -> Result {
     module.globals.target.has_loose_pointers = false;
-    for code in module.trees().into_iter().map(|index| module.code(index)) {
+    for code in module.tree_codes() {
         verify(code).or_else(|fault| bail!(Options, "a pointer cannot be legalized at {fault}"))?;
         let (mut holder, mut interpolates_value) = (None, false);
         code.func.walk(Label::BODY, &mut |_, inst| {

@@ -54,12 +54,7 @@ impl Lowering {
                 continue;
             }
             b.func.resolve_args(phi);
-            let entry = b
-                .func
-                .args(phi)
-                .first()
-                .copied()
-                .map(|entry| unpack(b, entry));
+            let entry = b.func[phi].args[0].some().map(|entry| unpack(b, entry));
             let ty = half_type(b, phi);
             let halves = [0, 1].map(|half| {
                 let args = entry.as_ref().map_or(&[][..], |entry| &entry[half..=half]);
@@ -115,13 +110,10 @@ fn lane_of(b: &mut Builder, value: Value, lane: u32) -> Value {
 }
 
 fn map_lanes(b: &mut Builder, ty: Type, mut lane: impl FnMut(&mut Builder, u32) -> Value) -> Value {
-    let lanes: Args = (0..b.globals.info(ty).len)
-        .map(|index| lane(b, index))
-        .collect();
-    if lanes.len() == 1 {
-        lanes[0]
-    } else {
-        b.emit(Op::CompositeConstruct, ty, &lanes)
+    let len = b.globals.info(ty).len;
+    match Args::from_iter((0..len).map(|index| lane(b, index)))[..] {
+        [scalar] => scalar,
+        ref lanes => b.emit(Op::CompositeConstruct, ty, lanes),
     }
 }
 
@@ -135,12 +127,9 @@ mod tests {
 
     /// `for (x = 3; x >= 3; x *= x) EndStreamPrimitive(x);`, with a 64-bit `x`.
     fn squaring_loop(b: &mut Builder) {
-        let (long, bool) = (
-            b.globals
-                .intern(Op::TypeInt, Type::NONE, &[64, 0].map(Value::literal))
-                .as_type(),
-            b.globals.bool_type(),
-        );
+        let unsigned_64 = [64, 0].map(Value::literal);
+        let long = b.globals.intern(Op::TypeInt, Type::NONE, &unsigned_64);
+        let (long, bool) = (long.as_type(), b.globals.bool_type());
         let (start, none) = (b.globals.scalar(long, 3), Value::literal(0));
         b.build(Label::BODY, |b| {
             let exit = b.construct(Op::Loop, &[none]);
@@ -161,10 +150,8 @@ mod tests {
 
     /// In how many of ten rounds the lowering finds a wide phi.
     fn rounds_with_work(avoid_64bit_phis: bool) -> usize {
-        let (mut globals, mut func) = (
-            Globals::new(Target::default(), 0),
-            Function::new(Value::NONE, 0),
-        );
+        let mut globals = Globals::new(Target::default(), 0);
+        let mut func = Function::new(Value::NONE, 0);
         squaring_loop(&mut Builder::new(&mut globals, &mut func));
         let ifs = IfOptions {
             aggressive_last_continue: false,
@@ -180,16 +167,9 @@ mod tests {
             b.func.touch_all();
             emit::run(b, Reducers::SIMPLIFY, options).is_some()
         };
+        let clean = dead_code::run;
         let round = |_: &usize| {
-            [
-                run,
-                reduce,
-                dead_code::run,
-                opt_if::run,
-                reduce,
-                dead_code::run,
-            ]
-            .map(|pass| {
+            [run, reduce, clean, opt_if::run, reduce, clean].map(|pass| {
                 let changed = pass(&mut Builder::new(&mut globals, &mut func), &options);
                 func.apply_replacements();
                 changed

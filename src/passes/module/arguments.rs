@@ -12,17 +12,9 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if sites.iter().all(Vec::is_empty) {
         return false;
     }
-    let uses: Vec<_> = module
-        .functions
-        .iter()
-        .map(|func| func.uses().clone())
-        .collect();
+    let uses = Vec::from_iter(module.functions.iter().map(|func| func.uses().clone()));
     let mut changed = false;
-    for (index, sites) in sites
-        .iter()
-        .enumerate()
-        .filter(|(_, sites)| !sites.is_empty())
-    {
+    for (index, sites) in sites.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
         changed |= drop_parameters(module, index, sites, &uses[index]);
         let is_used = sites.iter().any(|site| uses[site.caller][site.call] > 0);
         changed |= drop_result(module, index, sites, is_used);
@@ -30,11 +22,10 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     changed
 }
 
-/// The global that all the values are.
+/// The global that all the values are equal to, if there is one.
 fn common_global(mut values: impl Iterator<Item = Value>) -> Option<Value> {
-    values
-        .next()
-        .filter(|&first| first.is_global() && values.all(|value| value == first))
+    let first = values.next()?;
+    (first.is_global() && values.all(|value| value == first)).then_some(first)
 }
 
 fn drop_parameters(
@@ -44,18 +35,11 @@ fn drop_parameters(
     uses: &ValueMap<u32>,
 ) -> bool {
     let mut changed = false;
-    for (position, param) in module.functions[index]
-        .params
-        .clone()
-        .into_iter()
-        .enumerate()
-        .rev()
-    {
-        let arguments = sites
-            .iter()
-            .map(|site| module.functions[site.caller].args(site.call)[1 + position]);
+    let params = module.functions[index].params.clone();
+    for (position, param) in params.into_iter().enumerate().rev() {
+        let argument = |site: &CallSite| module.code(site.caller).args(site.call)[1 + position];
         let code = module.code(index);
-        let constant = common_global(arguments)
+        let constant = common_global(sites.iter().map(argument))
             .filter(|&global| may_replace_parameter(code, param, qualifiers(code, global)));
         if constant.is_none() && uses[param] > 0 {
             continue;
@@ -79,38 +63,29 @@ fn drop_parameters(
 }
 
 fn drop_records(b: &mut Builder, subject: Value) {
-    b.rewrite_each(
-        |_| true,
-        |b, value| {
-            if !b.func.args(value).contains(&subject) {
-                b.place(value);
-            }
-        },
-    );
+    b.rewrite_all(|b, value| {
+        if !b.func.args(value).contains(&subject) {
+            b.place(value);
+        }
+    });
 }
 
 fn drop_result(module: &mut Module, index: usize, sites: &[CallSite], is_used: bool) -> bool {
     let func = &module.functions[index];
     let ty = module.globals[func.handle].ty;
     let info = module.globals.info(ty);
-    let mut returns = Vec::new();
-    func.walk(Label::BODY, &mut |value, inst| {
-        returns.extend((inst.op == Op::ReturnValue).then_some(value))
-    });
+    let returns = func.all(Op::ReturnValue);
     let constant = common_global(returns.iter().map(|&value| func[value].args[0]));
     if info.kind == Kind::Void || !info.is_plain_data() || is_used && constant.is_none() {
         return false;
     }
-    let (result, void) = (
-        constant.unwrap_or_else(|| module.globals.undef(ty)),
-        module.globals.void_type(),
-    );
+    let result = constant.unwrap_or_else(|| module.globals.undef(ty));
+    let void = module.globals.void_type();
     for sites in sites.chunk_by(|a, b| a.caller == b.caller) {
         module.edit(sites[0].caller, |b| {
             let calls: FxHashSet<Value> = sites.iter().map(|site| site.call).collect();
-            b.func.substitute(Label::BODY, |value| {
-                calls.contains(&value).then_some(result)
-            });
+            let replacement = |value| calls.contains(&value).then_some(result);
+            b.func.substitute(Label::BODY, replacement);
             for site in sites {
                 let call = &mut b.func[site.call];
                 *call = Inst {

@@ -7,22 +7,18 @@ use crate::passes::Options;
 use rustc_hash::FxHashMap;
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
-    let mut called: Vec<_> = call_sites(module)
-        .into_iter()
-        .enumerate()
-        .filter(|(_, sites)| !sites.is_empty())
-        .collect();
+    let mut called = Vec::from_iter(call_sites(module).into_iter().enumerate());
+    called.retain(|(_, sites)| !sites.is_empty());
+    // Only functions with the same type and length are worth a fingerprint.
     let outline = |index: usize| {
         let func = &module.functions[index];
-        (
-            module.globals[func.handle].args[1],
-            func.executable(Label::BODY).count(),
-        )
+        let signature = module.globals[func.handle].args[1];
+        (signature, func.executable(Label::BODY).count())
     };
     let mut counts = FxHashMap::<_, usize>::default();
-    called
-        .iter()
-        .for_each(|&(index, _)| *counts.entry(outline(index)).or_default() += 1);
+    for &(index, _) in &called {
+        *counts.entry(outline(index)).or_default() += 1;
+    }
     called.retain(|&(index, _)| counts[&outline(index)] > 1);
 
     let mut originals = FxHashMap::default();
@@ -30,12 +26,8 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     for (index, sites) in called {
         let func = &module.functions[index];
         let (handle, header) = (func.handle, &module.globals[func.handle]);
-        let key = (
-            header.args.head(),
-            header.flags,
-            header.decorations,
-            Fingerprint::of_function(func),
-        );
+        let body = Fingerprint::of_function(func);
+        let key = (header.args.head(), header.flags, header.decorations, body);
         let original = *originals.entry(key).or_insert(handle);
         for site in sites.iter().filter(|_| original != handle) {
             changed = module.edit(site.caller, |b| {

@@ -28,17 +28,13 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if sites.iter().all(Vec::is_empty) || !module.globals.target.is_shader() {
         return false;
     }
-    let temporaries: Vec<_> = (0..sites.len())
-        .map(|index| temporaries(module.code(index)))
-        .collect();
+    let temporaries = Vec::from_iter((0..sites.len()).map(|index| temporaries(module.code(index))));
     let graph = CallGraph::of(module);
     let mut plans = vec![Plan::default(); sites.len()];
     // Once a callee takes values, its caller no longer passes its own parameters on.
     for index in graph.callees_first() {
-        if graph.callees[index]
-            .iter()
-            .any(|&callee| !plans[callee].promoted.is_empty())
-        {
+        let takes_values = |&callee: &usize| !plans[callee].promoted.is_empty();
+        if graph.callees[index].iter().any(takes_values) {
             module.edit(index, |b| rewrite_calls(b, &plans));
         }
         plans[index] = Plan::of(module, index, &sites[index], &temporaries);
@@ -49,32 +45,8 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 
 /// The variables that are set just before a call and that only this call reads.
 fn temporaries(code: Code) -> FxHashSet<Value> {
-    fn visit(
-        code: Code,
-        arm: Label,
-        stored_in: &mut ValueMap<Option<Label>>,
-        found: &mut FxHashSet<Value>,
-    ) {
-        for &value in &code.func[arm].insts {
-            let inst = &code.func[value];
-            match (inst.op, code.args_of(inst)) {
-                (Op::Store, &[pointer, _, Inst::WHOLE]) if pointer.is_local() => {
-                    stored_in[pointer] = Some(arm)
-                }
-                (Op::FunctionCall, args) => found.extend(
-                    args.iter()
-                        .filter(|&&arg| arg.is_local() && stored_in[arg] == Some(arm)),
-                ),
-                _ => code
-                    .func
-                    .arms(value)
-                    .iter()
-                    .for_each(|&arm| visit(code, arm, stored_in, found)),
-            }
-        }
-    }
     let (mut found, mut reads) = (FxHashSet::default(), ValueMap::<u32>::default());
-    visit(code, Label::BODY, &mut ValueMap::default(), &mut found);
+    stored_arguments(code, Label::BODY, &mut ValueMap::default(), &mut found);
     if !found.is_empty() {
         variable_uses(code, |variable, _, role| {
             if variable.is_local() {
@@ -86,6 +58,29 @@ fn temporaries(code: Code) -> FxHashSet<Value> {
     found
 }
 
+/// Finds the pointers that a call gets after their latest whole store, in that store's arm.
+fn stored_arguments(
+    code: Code,
+    arm: Label,
+    stored_in: &mut ValueMap<Option<Label>>,
+    found: &mut FxHashSet<Value>,
+) {
+    for &value in &code.func[arm].insts {
+        match (code.func[value].op, code.func.args(value)) {
+            (Op::Store, &[pointer, _, Inst::WHOLE]) if pointer.is_local() => {
+                stored_in[pointer] = Some(arm)
+            }
+            (Op::FunctionCall, args) => {
+                found.extend(args.iter().filter(|&&arg| stored_in[arg] == Some(arm)))
+            }
+            _ => {}
+        }
+        for &inner in code.func.arms(value) {
+            stored_arguments(code, inner, stored_in, found);
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Access {
     is_written: bool,
@@ -95,14 +90,9 @@ struct Access {
 fn accesses(code: Code) -> ValueMap<Access> {
     let mut accesses = ValueMap::<Access>::default();
     code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
-        for (index, &arg) in code
-            .args_of(inst)
-            .iter()
-            .enumerate()
-            .filter(|_| !inst.op.is_debug())
-        {
+        for (index, &arg) in code.args_of(inst).iter().enumerate() {
             let root = root_of(code, arg);
-            if code.inst(root).op != Op::FunctionParameter {
+            if inst.op.is_debug() || code.inst(root).op != Op::FunctionParameter {
                 continue;
             }
             let access = &mut accesses[root];
@@ -128,9 +118,8 @@ impl Plan {
     ) -> Self {
         let (code, mut plan) = (module.code(index), Self::default());
         let params = &code.func.params;
-        let pointers: Vec<usize> = (0..params.len())
-            .filter(|&position| code.info(params[position]).class == Class::FUNCTION)
-            .collect();
+        let is_pointer = |&position: &usize| code.info(params[position]).class == Class::FUNCTION;
+        let pointers: Vec<usize> = (0..params.len()).filter(is_pointer).collect();
         if sites.is_empty() || pointers.is_empty() {
             return plan;
         }
@@ -145,10 +134,8 @@ impl Plan {
                 other != position
                     && (access.is_written || accesses[params[other]].is_written)
                     && sites.iter().any(|site| {
-                        may_alias(
-                            module.code(site.caller),
-                            [position, other].map(|own| argument(site, own)),
-                        )
+                        let pair = [position, other].map(|own| argument(site, own));
+                        may_alias(module.code(site.caller), pair)
                     })
             };
             // That rules out matrices too, which crash an Adreno driver when passed by value.
@@ -183,14 +170,12 @@ impl Plan {
             let pointer = b.func.params[position];
             let ty = b.code().pointee(pointer);
             let Inst { name, flags, .. } = b.func[pointer];
-            let (param, variable) = (
-                b.func.add(Inst {
-                    name,
-                    flags: flags & Flags::RELAXED,
-                    ..Inst::new(Op::FunctionParameter, ty, [])
-                }),
-                b.variable(ty),
-            );
+            let param = b.func.add(Inst {
+                name,
+                flags: flags & Flags::RELAXED,
+                ..Inst::new(Op::FunctionParameter, ty, [])
+            });
+            let variable = b.variable(ty);
             b.func.params[position] = param;
             b.func.replace(pointer, variable);
             copies.push((variable, param));
@@ -220,13 +205,10 @@ fn may_alias(code: Code, pointers: [Value; 2]) -> bool {
 }
 
 fn return_contents(b: &mut Builder, variable: Value) {
-    b.rewrite_each(
-        |op| op == Op::Return,
-        |b, _| {
-            let contents = b.load(variable);
-            b.emit(Op::ReturnValue, Type::NONE, &[contents]);
-        },
-    );
+    b.rewrite_op(Op::Return, |b, _| {
+        let contents = b.load(variable);
+        b.emit(Op::ReturnValue, Type::NONE, &[contents]);
+    });
 }
 
 fn rewrite_calls(b: &mut Builder, plans: &[Plan]) -> bool {

@@ -36,20 +36,15 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
     blocks.retain(|_, stays| stays.contains(&false));
     for (index, selectors) in selectors.into_iter().enumerate() {
         for (value, member) in selectors {
-            let Some(stays) = blocks.get(
-                &module
-                    .code(index)
-                    .pointee(module.functions[index][value].args[0]),
-            ) else {
+            let [base, selector, _] = module.functions[index][value].args.head();
+            let Some(stays) = blocks.get(&module.code(index).pointee(base)) else {
                 continue;
             };
             let member = stays[..member].iter().filter(|&&stays| stays).count() as u32;
-            let selector = module.functions[index][value].args[1];
+            let ty = module.globals[selector].ty;
             let selector = match selector.as_literal() {
                 Some(_) => Value::literal(member),
-                None => module
-                    .globals
-                    .scalar(module.globals[selector].ty, member.into()),
+                None => module.globals.scalar(ty, member.into()),
             };
             module.functions[index].set_arg(value, 1, selector);
         }
@@ -62,42 +57,30 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
     !blocks.is_empty()
 }
 
-/// The blocks that no other type holds, and that only such pointers as these point to.
+/// The blocks that no other type holds, and that only pointers to uniform, storage or push-constant
+/// memory point to.
 fn find_blocks(module: &Module) -> Blocks {
     let globals = &module.globals;
     let mut blocks = Blocks::default();
     for variable in module.variables() {
         let pointer = globals.code().info(variable);
         let (block, info) = (pointer.element, globals.info(pointer.element));
-        let mut offsets = vec![
-            None;
-            if info.kind == Kind::Struct {
-                info.len as usize
-            } else {
-                0
-            }
-        ];
+        if info.kind != Kind::Struct || !(2..=MAX_MEMBERS).contains(&info.len) {
+            continue;
+        }
+        let len = info.len as usize;
+        let mut offsets = vec![None; len];
         for annotation in globals.annotations(globals[block].decorations) {
-            if let (Some(member), Some(&[offset])) = (
-                annotation.member(),
-                annotation.parameters(Decoration::Offset),
-            ) {
+            let parameters = annotation.parameters(Decoration::Offset);
+            if let (Some(member), Some(&[offset])) = (annotation.member(), parameters) {
                 offsets[member as usize] = globals.as_word(offset);
             }
         }
-        let is_block = [Decoration::Block, Decoration::BufferBlock]
-            .into_iter()
-            .any(|kind| globals.decoration(block, kind).is_some());
-        if is_block
-            && info.kind == Kind::Struct
-            && (2..=MAX_MEMBERS).contains(&info.len)
-            && offsets[0].is_some()
-            && offsets.is_sorted()
-        {
-            let stays = blocks
-                .entry(block)
-                .or_insert(vec![false; info.len as usize]);
-            stays[info.len as usize - 1] = true;
+        let has = |kind| globals.decoration(block, kind).is_some();
+        let is_block = has(Decoration::Block) || has(Decoration::BufferBlock);
+        if is_block && offsets[0].is_some() && offsets.is_sorted() {
+            let stays = blocks.entry(block).or_insert(vec![false; len]);
+            stays[len - 1] = true;
             stays[0] |= pointer.class == Class::PUSH_CONSTANT;
         }
     }
@@ -107,10 +90,7 @@ fn find_blocks(module: &Module) -> Blocks {
             globals.info(global.as_type()).class,
             Class::UNIFORM | Class::STORAGE_BUFFER | Class::PUSH_CONSTANT
         );
-        let operands = globals
-            .args_of(inst)
-            .iter()
-            .map(|operand| operand.as_type());
+        let operands = globals.args_of(inst).iter().map(|arg| arg.as_type());
         for ty in operands.chain([inst.ty]).filter(|_| !is_external) {
             blocks.remove(&ty);
         }
@@ -135,9 +115,8 @@ fn note_uses(code: Code, inst: &Inst, blocks: &mut Blocks) -> Option<usize> {
         return None;
     }
     let stays = blocks.get_mut(&code.pointee(inst.args[0]))?;
-    let member = inst.args[1]
-        .as_literal()
-        .or(code.globals.index(inst.args[1]))? as usize;
+    let selector = inst.args[1];
+    let member = selector.as_literal().or(code.globals.index(selector))? as usize;
     *stays.get_mut(member)? = true;
     Some(member)
 }

@@ -1,25 +1,18 @@
 //! Finds specialization constants by id or name, and gives them new defaults.
 
-use crate::common::specialization::{Form, Key, Specialization};
+use crate::common::specialization::{Form, Key, Setting, Specialization};
 use crate::error::{Result, bail};
-use crate::ir::{Globals, Op, Scalar, Type, TypeInfo, Value};
+use crate::ir::{Globals, Inst, Op, Scalar, Type, TypeInfo, Value};
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, Round, Status};
 use spirv::{Decoration, FPEncoding};
 
 pub fn spec_constants(globals: &Globals) -> Vec<Value> {
     let is_adjustable = |&global: &Value| {
-        matches!(
-            globals[global].op,
-            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse
-        )
+        let op = globals[global].op;
+        op == Op::SpecConstant || op == Op::SpecConstantTrue || op == Op::SpecConstantFalse
     };
-    globals
-        .order
-        .iter()
-        .copied()
-        .filter(is_adjustable)
-        .collect()
+    Vec::from_iter(globals.order.iter().copied().filter(is_adjustable))
 }
 
 fn spec_id(globals: &Globals, constant: Value) -> Option<u32> {
@@ -34,10 +27,8 @@ fn find(globals: &Globals, constants: &[Value], key: &Key) -> Result<Option<u32>
             globals[constant].name.is_some() && globals.name(globals[constant].name) == *name
         }
     };
-    let mut ids = constants
-        .iter()
-        .filter(is_meant)
-        .filter_map(|&constant| spec_id(globals, constant));
+    let meant = constants.iter().filter(is_meant);
+    let mut ids = meant.filter_map(|&constant| spec_id(globals, constant));
     match ids.next() {
         Some(first) if ids.any(|id| id != first) => bail!(
             Options,
@@ -50,29 +41,17 @@ fn find(globals: &Globals, constants: &[Value], key: &Key) -> Result<Option<u32>
 
 /// Checks that each value is for a constant of at least one of the modules.
 pub fn check_keys(modules: &[&Globals], values: &Specialization) -> Result {
-    let constants: Vec<_> = modules
-        .iter()
-        .map(|globals| spec_constants(globals))
-        .collect();
-    for setting in values
-        .settings
-        .iter()
-        .filter(|setting| !setting.is_optional)
-    {
-        let found = modules
-            .iter()
-            .zip(&constants)
-            .map(|(globals, constants)| find(globals, constants, &setting.key));
-        if found
-            .collect::<Result<Vec<_>>>()?
-            .iter()
-            .all(Option::is_none)
-        {
+    let constants = Vec::from_iter(modules.iter().map(|globals| spec_constants(globals)));
+    for Setting { key, .. } in values.settings.iter().filter(|own| !own.is_optional) {
+        let mut is_found = false;
+        for (globals, constants) in modules.iter().zip(&constants) {
+            is_found |= find(globals, constants, key)?.is_some();
+        }
+        if !is_found {
+            let known = listing(modules);
             bail!(
                 Options,
-                "there is no specialization constant {}; {}",
-                setting.key,
-                listing(modules)
+                "there is no specialization constant {key}; {known}"
             );
         }
     }
@@ -81,11 +60,10 @@ pub fn check_keys(modules: &[&Globals], values: &Specialization) -> Result {
 
 /// Sets the defaults, and returns the constants that have got one.
 pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Vec<Value>> {
-    let constants = if values.settings.is_empty() {
-        Vec::new()
-    } else {
-        spec_constants(globals)
-    };
+    if values.settings.is_empty() {
+        return Ok(Vec::new());
+    }
+    let constants = spec_constants(globals);
     let mut set = Vec::new();
     for setting in &values.settings {
         let Some(id) = find(globals, &constants, &setting.key)? else {
@@ -95,24 +73,20 @@ pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Ve
             if spec_id(globals, constant) != Some(id) {
                 continue;
             }
-            let info = *globals.code().info(constant);
-            let (bits, shown) = match &setting.value.0 {
-                Form::Text(text) => (
-                    parse(&text.to_ascii_lowercase(), globals, globals[constant].ty),
-                    format!("{text:?}"),
-                ),
-                Form::Bytes(bytes) => (
-                    from_bytes(bytes, &info),
-                    format!("a value of {} bytes", bytes.len()),
-                ),
+            let (ty, info) = (globals[constant].ty, *globals.code().info(constant));
+            let bits = match &setting.value.0 {
+                Form::Text(text) => parse(&text.to_ascii_lowercase(), globals, ty),
+                Form::Bytes(bytes) => from_bytes(bytes, &info),
             };
             let Some(bits) = bits else {
-                let ty = globals.glsl_name(globals[constant].ty);
+                let shown = match &setting.value.0 {
+                    Form::Text(text) => format!("{text:?}"),
+                    Form::Bytes(bytes) => format!("a value of {} bytes", bytes.len()),
+                };
+                let (key, ty, known) = (&setting.key, globals.glsl_name(ty), listing(&[globals]));
                 bail!(
                     Options,
-                    "{shown} does not fit specialization constant {}, whose type is {ty}; {}",
-                    setting.key,
-                    listing(&[globals])
+                    "{shown} does not fit specialization constant {key}, whose type is {ty}; {known}"
                 );
             };
             match info.scalar {
@@ -133,27 +107,15 @@ pub fn set_defaults(globals: &mut Globals, values: &Specialization) -> Result<Ve
 }
 
 fn listing(modules: &[&Globals]) -> String {
-    let describe = |globals: &Globals, constant: Value| {
-        let name = Some(globals[constant].name)
-            .filter(|name| name.is_some())
-            .map(|name| format!(" {:?}", globals.name(name)));
-        Some((
-            spec_id(globals, constant)?,
-            format!(
-                "{} ({})",
-                name.unwrap_or_default(),
-                globals.glsl_name(globals[constant].ty)
-            ),
-        ))
-    };
-    let mut all: Vec<_> = modules
-        .iter()
-        .flat_map(|globals| {
-            spec_constants(globals)
-                .into_iter()
-                .filter_map(|constant| describe(globals, constant))
-        })
-        .collect();
+    let mut all = Vec::new();
+    for globals in modules {
+        for constant in spec_constants(globals) {
+            let Inst { name, ty, .. } = globals[constant];
+            let name = name.is_some().then(|| format!(" {:?}", globals.name(name)));
+            let rest = format!("{} ({})", name.unwrap_or_default(), globals.glsl_name(ty));
+            all.extend(spec_id(globals, constant).map(|id| (id, rest)));
+        }
+    }
     all.sort();
     all.dedup();
     match Vec::from_iter(all.iter().map(|(id, rest)| format!("{id}{rest}"))).join(", ") {
@@ -167,16 +129,12 @@ fn parse(text: &str, globals: &Globals, ty: Type) -> Option<u64> {
     let info = globals.info(ty);
     let all = u64::MAX >> (64 - info.width);
     let max = (all >> 1) as i64;
-    let signed = |number: i128| {
-        (i128::from(!max)..=max.into())
-            .contains(&number)
-            .then_some(number as u64 & all)
-    };
+    let range = i128::from(!max)..=max.into();
+    let signed = |number: i128| range.contains(&number).then_some(number as u64 & all);
+    let unsigned = |bits: u64| (bits <= all).then_some(bits);
     match (info.scalar, globals.float_encoding(ty)) {
-        (Scalar::Bool, _) => ["false", "true", "0", "1"]
-            .iter()
-            .position(|&word| word == text)
-            .map(|position| position as u64 & 1),
+        (Scalar::Bool, _) if matches!(text, "false" | "0") => Some(0),
+        (Scalar::Bool, _) => matches!(text, "true" | "1").then_some(1),
         (Scalar::Float, _) if info.width == 16 => parse_float::<Half>(text),
         (Scalar::Float, _) if info.width == 32 => parse_float::<Single>(text),
         (Scalar::Float, _) => parse_float::<Double>(text),
@@ -184,13 +142,11 @@ fn parse(text: &str, globals: &Globals, ty: Type) -> Option<u64> {
         (_, Some(FPEncoding::Float8E4M3EXT)) => parse_float::<Float8E4M3FN>(text),
         (_, Some(FPEncoding::Float8E5M2EXT)) => parse_float::<Float8E5M2>(text),
         (scalar, _) => match (text.split_once("0x"), scalar) {
-            (Some(("", digits)), _) => u64::from_str_radix(digits, 16)
-                .ok()
-                .filter(|&bits| bits <= all),
+            (Some(("", digits)), _) => unsigned(u64::from_str_radix(digits, 16).ok()?),
             (Some(("-", digits)), Scalar::Signed) => {
                 signed(-i128::from(u64::from_str_radix(digits, 16).ok()?))
             }
-            (None, Scalar::Unsigned) => text.parse().ok().filter(|&bits| bits <= all),
+            (None, Scalar::Unsigned) => unsigned(text.parse().ok()?),
             (None, Scalar::Signed) => signed(text.parse().ok()?),
             _ => None,
         },
@@ -198,11 +154,8 @@ fn parse(text: &str, globals: &Globals, ty: Type) -> Option<u64> {
 }
 
 fn parse_float<F: Float>(text: &str) -> Option<u64> {
-    let parsed = F::from_str_r(
-        if text == "nan" { "NaN" } else { text },
-        Round::NearestTiesToEven,
-    )
-    .ok()?;
+    let spelled = if text == "nan" { "NaN" } else { text };
+    let parsed = F::from_str_r(spelled, Round::NearestTiesToEven).ok()?;
     // That parser also takes the likes of `.` and `1e`.
     let is_number = text.parse::<f64>().is_ok() || text.contains("0x");
     (is_number && !parsed.status.contains(Status::OVERFLOW)).then(|| parsed.value.to_bits() as u64)

@@ -5,7 +5,9 @@
 
 use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::error::{Result, bail};
-use crate::ir::{Data, GlobalMap, Globals, Inst, Module, Op, Type, Value, typecheck, verify};
+use crate::ir::{
+    Builder, Data, GlobalMap, Globals, Inst, Module, Op, Type, Value, typecheck, verify,
+};
 use spirv::{BuiltIn, Decoration, ExecutionMode};
 
 /// A longer composite of one value is not written out.
@@ -16,9 +18,9 @@ pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
     if constants.is_empty() {
         return Ok(());
     }
-    constants
-        .iter()
-        .for_each(|&constant| become_plain(&mut module.globals, constant));
+    for &constant in constants {
+        become_plain(&mut module.globals, constant);
+    }
     fold(module);
     check_workgroup_sizes(module)?;
     fit_array_lengths(module)
@@ -26,11 +28,8 @@ pub fn freeze(module: &mut Module, constants: &[Value]) -> Result {
 
 fn become_plain(globals: &mut Globals, constant: Value) {
     let (inst, width) = (&globals[constant], globals.code().info(constant).width);
-    let words = globals
-        .args_of(inst)
-        .iter()
-        .rev()
-        .filter_map(|&word| globals.as_word(word));
+    let operands = globals.args_of(inst).iter().rev();
+    let words = operands.filter_map(|&word| globals.as_word(word));
     let bits = words.fold(u64::from(inst.op == Op::SpecConstantTrue), |bits, word| {
         bits << 32 | u64::from(word)
     });
@@ -43,7 +42,7 @@ fn become_plain(globals: &mut Globals, constant: Value) {
 /// Folds what derives from constants alone.
 fn fold(module: &mut Module) {
     let globals = &mut module.globals;
-    // Passes compare constants by their handles, so code gets the one that all its equals share.
+    // Passes compare constants by handle, so uses of equal constants must get the same one.
     let mut shared = GlobalMap::<Value>::default();
     let share = |shared: &GlobalMap<Value>, args: &mut [Value]| {
         args.iter_mut()
@@ -104,19 +103,13 @@ fn folded_operation(globals: &mut Globals, inst: &Inst, args: &[Value]) -> Optio
         |value| constant_lanes(globals, value).filter(|_| globals.code().info(value).has_lanes());
     let result: Lanes = match (inst.op, args) {
         (Op::CompositeExtract, [composite, path @ ..]) => {
-            return path
-                .iter()
-                .try_fold(*composite, |whole, index| {
-                    globals.constant_part(whole, index.number())
-                })
-                .filter(|&part| globals.is_constant(part));
+            let step = |whole, index: &Value| globals.constant_part(whole, index.number());
+            let part = path.iter().try_fold(*composite, step)?;
+            return globals.is_constant(part).then_some(part);
         }
         (Op::Select, &[condition, then, otherwise]) if globals.bits(condition).is_some() => {
-            return Some(if globals.bits(condition) == Some(0) {
-                otherwise
-            } else {
-                then
-            });
+            let holds = globals.bits(condition) != Some(0);
+            return Some(if holds { then } else { otherwise });
         }
         // Any result will do, and `d != 0 ? n / d : 1` needs one.
         (Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod, &[_, divisor])
@@ -139,24 +132,16 @@ fn folded_operation(globals: &mut Globals, inst: &Inst, args: &[Value]) -> Optio
         }
         (Op::VectorShuffle, [first, second, picks @ ..]) => {
             let all = [lanes(*first)?, lanes(*second)?].concat();
-            picks
-                .iter()
-                .map(|pick| all.get(pick.number() as usize).copied().unwrap_or(0))
-                .collect()
+            let picked = |pick: &Value| all.get(pick.number() as usize).copied().unwrap_or(0);
+            picks.iter().map(picked).collect()
         }
-        (_, args) => evaluate(
-            globals.code(),
-            inst,
-            &args
-                .iter()
-                .map(|&arg| lanes(arg))
-                .collect::<Option<Vec<_>>>()?,
-        )?,
+        (_, args) => {
+            let operands: Option<Vec<_>> = args.iter().map(|&arg| lanes(arg)).collect();
+            evaluate(globals.code(), inst, &operands?)?
+        }
     };
-    globals
-        .info(inst.ty)
-        .has_lanes()
-        .then(|| globals.constant_from_lanes(inst.ty, &result))
+    let has_lanes = globals.info(inst.ty).has_lanes();
+    has_lanes.then(|| globals.constant_from_lanes(inst.ty, &result))
 }
 
 fn check_workgroup_sizes(module: &Module) -> Result {
@@ -166,10 +151,8 @@ fn check_workgroup_sizes(module: &Module) -> Result {
     let local_size = Value::literal(ExecutionMode::LocalSizeId as u32);
     let modes = (module.preamble.iter())
         .filter(|inst| inst.op == Op::ExecutionModeId && inst.args[1] == local_size);
-    let mut sizes = built_in
-        .map(|&global| &globals[global])
-        .chain(modes)
-        .flat_map(|inst| globals.args_of(inst));
+    let insts = built_in.map(|&global| &globals[global]).chain(modes);
+    let mut sizes = insts.flat_map(|inst| globals.args_of(inst));
     if sizes.any(|&size| globals.bits(size) == Some(0)) {
         bail!(
             Options,
@@ -190,35 +173,33 @@ fn fit_array_lengths(module: &mut Module) -> Result {
         }
     }
     for index in module.trees() {
-        // Such code is dead as a rule, behind a test of the length.
-        module.edit(index, |b| {
-            b.rewrite_each(
-                |_| true,
-                |b, value| {
-                    let inst = &b.func[value];
-                    let is_past_the_end = |at: usize| {
-                        b.globals
-                            .path_type(b.ty(inst.args[at]), &b.code().args_of(inst)[at + 1..])
-                            .is_none()
-                    };
-                    match inst.op {
-                        Op::CompositeExtract if is_past_the_end(0) => {
-                            let undef = b.globals.undef(inst.ty);
-                            b.replace(value, undef)
-                        }
-                        Op::CompositeInsert if is_past_the_end(1) => b.replace(value, inst.args[1]),
-                        _ => b.place(value),
-                    }
-                },
-            );
-            true
-        });
-        verify(module.code(index)).or_else(|fault| {
+        module.edit(index, drop_accesses_past_the_end);
+        if let Err(fault) = verify(module.code(index)) {
             bail!(
                 Options,
                 "with these specialization constants, the code is invalid at {fault}"
-            )
-        })?;
+            );
+        }
     }
     Ok(())
+}
+
+/// Such extracts and inserts are dead as a rule, behind a test of the array's length.
+fn drop_accesses_past_the_end(b: &mut Builder) -> bool {
+    b.rewrite_all(|b, value| {
+        let inst = &b.func[value];
+        let is_past_the_end = |at: usize| {
+            let path = &b.func.args(value)[at + 1..];
+            b.globals.path_type(b.ty(inst.args[at]), path).is_none()
+        };
+        match inst.op {
+            Op::CompositeExtract if is_past_the_end(0) => {
+                let undef = b.globals.undef(inst.ty);
+                b.replace(value, undef)
+            }
+            Op::CompositeInsert if is_past_the_end(1) => b.replace(value, inst.args[1]),
+            _ => b.place(value),
+        }
+    });
+    true
 }

@@ -75,12 +75,9 @@ fn instructions(module: &mut Module, strip: Strip) {
         while let Some(arm) = arms.pop() {
             let mut insts = std::mem::take(&mut func[arm].insts);
             insts.retain(|value| !goes(&func[*value]));
-            arms.extend(
-                insts
-                    .iter()
-                    .filter(|_| !func.unstructured)
-                    .flat_map(|&value| func.arms(value)),
-            );
+            if !func.unstructured {
+                arms.extend(insts.iter().flat_map(|&value| func.arms(value)));
+            }
             func[arm].insts = insts;
         }
     }
@@ -89,35 +86,25 @@ fn instructions(module: &mut Module, strip: Strip) {
         module.remove_extension("SPV_KHR_relaxed_extended_instruction");
     }
     if strip.contains(Strip::DEBUG_INFO) {
-        module.preamble.retain(|inst| {
-            !matches!(
-                inst.op,
-                Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed
-            )
-        });
+        let is_source = |op| matches!(op, Op::Source | Op::SourceContinued | Op::SourceExtension);
+        let stays = |inst: &Inst| !is_source(inst.op) && inst.op != Op::ModuleProcessed;
+        module.preamble.retain(stays);
     }
 }
 
 fn locations(module: &mut Module, lines_too: bool) {
     edit_all(module, |globals, inst, _| {
-        let line = if lines_too {
-            Value::NONE
-        } else {
-            globals.location(inst.loc).line
-        };
-        inst.loc = globals.intern_location(Location {
-            line,
-            ..Location::default()
-        });
+        let mut kept = Location::default();
+        if !lines_too {
+            kept.line = globals.location(inst.loc).line;
+        }
+        inst.loc = globals.intern_location(kept);
     });
 }
 
 fn remove_annotations(globals: &mut Globals, inst: &mut Inst, goes: impl Fn(&Annotation) -> bool) {
-    let annotations = globals.annotations(inst.decorations).iter();
-    let rest: Vec<_> = annotations
-        .filter(|annotation| !goes(annotation))
-        .cloned()
-        .collect();
+    let mut rest = globals.annotations(inst.decorations).to_vec();
+    rest.retain(|annotation| !goes(annotation));
     inst.decorations = globals.intern_decorations(&rest);
 }
 
@@ -129,11 +116,7 @@ fn hlsl_decorations(module: &mut Module) {
     ];
     let mut has_strings = false;
     edit_all(module, |globals, inst, _| {
-        remove_annotations(globals, inst, |annotation| {
-            kinds
-                .iter()
-                .any(|&kind| annotation.parameters(kind).is_some())
-        });
+        remove_annotations(globals, inst, |annotation| annotation.is_among(&kinds));
         let mut rest = globals.annotations(inst.decorations).iter();
         has_strings |= rest.any(|annotation| {
             matches!(annotation.op, Op::DecorateString | Op::MemberDecorateString)
@@ -150,22 +133,15 @@ fn hlsl_decorations(module: &mut Module) {
 /// application or another stage sees, with their types.
 fn interface(module: &Module) -> GlobalMap<bool> {
     let globals = &module.globals;
+    let is_internal = |class| matches!(class, Class::PRIVATE | Class::WORKGROUP);
+    let has = |global: Value, kind| globals.decoration(global, kind).is_some();
     let is_seen = |&global: &Value| match globals[global].op {
-        Op::Variable | Op::UntypedVariableKHR => !matches!(
-            globals.code().info(global).class,
-            Class::PRIVATE | Class::WORKGROUP
-        ),
-        _ => {
-            module.is_entry_point(global)
-                || [Decoration::SpecId, Decoration::LinkageAttributes]
-                    .iter()
-                    .any(|&kind| globals.decoration(global, kind).is_some())
-        }
+        Op::Variable | Op::UntypedVariableKHR => !is_internal(globals.code().info(global).class),
+        _ if module.is_entry_point(global) => true,
+        _ => has(global, Decoration::SpecId) || has(global, Decoration::LinkageAttributes),
     };
-    let (mut pending, mut is_listed) = (
-        Vec::from_iter(all_globals(globals).filter(is_seen)),
-        GlobalMap::default(),
-    );
+    let mut pending = Vec::from_iter(all_globals(globals).filter(is_seen));
+    let mut is_listed = GlobalMap::default();
     while let Some(global) = pending.pop() {
         if global.is_global() && !std::mem::replace(&mut is_listed[global], true) {
             pending.extend(globals.args(global));

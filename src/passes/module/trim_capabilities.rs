@@ -78,7 +78,8 @@ const CAPABILITIES: &[(&[Capability], &[Need])] = &[
     (&[GroupNonUniform], &[Effects(Effect::Subgroup), GROUP_OPERATIONS, ROTATE, MASKS, SubgroupScope, BuiltIns(BuiltIn::SubgroupSize, BuiltIn::SubgroupLocalInvocationId)]),
 ];
 
-/// What a capability has declared in passing. The table has that later, so it may go in turn.
+/// The capability that this one declares implicitly. It comes later in the table, so it may be
+/// removed in its turn.
 fn implied_by(capability: Capability) -> Option<Capability> {
     let is_subgroup =
         (GroupNonUniformVote as u32..=GroupNonUniformQuad as u32).contains(&(capability as u32));
@@ -109,39 +110,33 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         return false;
     }
     let contents = OnceCell::new();
-    let before = (
-        module.globals.target.capabilities.clone(),
-        module.preamble.len(),
-    );
+    let old_capabilities = module.globals.target.capabilities.clone();
+    let old_preamble_len = module.preamble.len();
     for (capabilities, needs) in CAPABILITIES {
         for &capability in *capabilities {
             let is_met = |&need: &Need| {
-                contents
-                    .get_or_init(|| Contents::of(module))
-                    .has(&module.globals, need)
+                let contents = contents.get_or_init(|| Contents::of(module));
+                contents.has(&module.globals, need)
             };
             if module.globals.target.has(capability) && !needs.iter().any(is_met) {
                 let target = &mut module.globals.target;
                 target.capabilities.retain(|&own| own != capability as u32);
-                implied_by(capability)
-                    .into_iter()
-                    .for_each(|implied| target.require(implied));
+                if let Some(implied) = implied_by(capability) {
+                    target.require(implied);
+                }
             }
         }
     }
     let (globals, target) = (&module.globals, &module.globals.target);
     let is_unneeded = |name: &str| {
         let mut tabled = EXTENSIONS.iter().filter(|(own, _)| *own == name);
-        tabled.any(|(_, capabilities)| {
-            !capabilities
-                .iter()
-                .any(|&capability| target.has(capability))
-        }) || target.version >= Version::V1_3 && INCORPORATED.contains(&name)
+        tabled.any(|(_, added)| !added.iter().any(|&capability| target.has(capability)))
+            || target.version >= Version::V1_3 && INCORPORATED.contains(&name)
     };
     module
         .preamble
         .retain(|inst| inst.op != Op::Extension || !is_unneeded(&globals.text(inst.args[0])));
-    before.0 != target.capabilities || before.1 != module.preamble.len()
+    old_capabilities != target.capabilities || old_preamble_len != module.preamble.len()
 }
 
 fn may_have_subgroup_scope(globals: &Globals, op: Op, args: &[Value]) -> bool {
@@ -179,26 +174,19 @@ impl Contents {
             is_listed: GlobalMap::with_len(globals.len()),
             ..Self::default()
         };
-        let interfaces = module
-            .entry_points
-            .iter()
-            .flat_map(|entry| &entry.interface);
-        module
-            .kept
-            .iter()
-            .chain(&module.epilogue)
-            .chain(interfaces)
-            .for_each(|&global| contents.list(global));
-        module
-            .preamble
-            .iter()
-            .for_each(|inst| contents.add(globals.code(), inst));
+        let interfaces = module.entry_points.iter().flat_map(|own| &own.interface);
+        for &global in module.kept.iter().chain(&module.epilogue).chain(interfaces) {
+            contents.list(global);
+        }
+        for inst in &module.preamble {
+            contents.add(globals.code(), inst);
+        }
         for func in &module.functions {
             let code = Code { globals, func };
             contents.list(func.handle);
-            func.variables
-                .iter()
-                .for_each(|&variable| contents.add(code, &func[variable]));
+            for &variable in &func.variables {
+                contents.add(code, &func[variable]);
+            }
             func.walk_with_phis(Label::BODY, &mut |_, inst| {
                 contents.add(code, inst);
                 contents.has_subgroup_scope |=
@@ -233,10 +221,7 @@ impl Contents {
             }
         }
         for annotation in globals.annotations(inst.decorations) {
-            annotation
-                .args
-                .iter()
-                .for_each(|&parameter| self.list(parameter));
+            annotation.args.iter().for_each(|&arg| self.list(arg));
         }
     }
 
@@ -256,9 +241,9 @@ impl Contents {
                 globals[ty].op == Op::TypeImage && globals[ty].args[1].number() == dim as u32
             }),
             BuiltIns(first, last) => any_global(&|variable| {
-                globals
-                    .built_in(variable)
-                    .is_some_and(|own| (first as u32..=last as u32).contains(&(own as u32)))
+                let range = first as u32..=last as u32;
+                let built_in = globals.built_in(variable);
+                built_in.is_some_and(|own| range.contains(&(own as u32)))
             }),
         }
     }

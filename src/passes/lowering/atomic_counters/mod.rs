@@ -13,7 +13,9 @@ mod resources;
 
 use crate::common::counters::{Choice, CounterBindings, CounterBuffer};
 use crate::error::{Result, bail};
-use crate::ir::{Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Module, Op, Type, Value};
+use crate::ir::{
+    Args, Builder, Class, Code, Effect, Globals, Inst, Kind, Module, Op, Scalar, Type, Value,
+};
 use crate::passes::module::inline;
 use crate::spv::{Version, words_from_string};
 use rustc_hash::FxHashMap;
@@ -29,6 +31,9 @@ pub struct Lowered {
     pub changed: bool,
 }
 
+/// The buffer and the first element of each counter variable.
+type Places = FxHashMap<Value, (Value, u32)>;
+
 struct Counter {
     variable: Value,
     /// Where it starts in its buffer, in counters.
@@ -41,30 +46,22 @@ pub fn run(module: &mut Module, bindings: &CounterBindings) -> Result<Lowered> {
     let (counters, buffers) = assign_buffers(module, bindings)?;
     let mut changed = resources::check_and_bind(module, &counters, &buffers)?;
     // Passing a pointer into a buffer would need variable pointers.
-    let takes_counter = |code: Code| {
-        code.func
-            .params
-            .iter()
-            .any(|&param| is_counter(code, param))
-    };
+    let takes_counter = |code: Code| code.func.params.iter().any(|&own| is_counter(code, own));
     changed |= inline::dissolve(module, takes_counter)?;
 
-    let variables: Vec<Value> = buffers
-        .iter()
-        .map(|buffer| declare_buffer(&mut module.globals, buffer))
-        .collect();
-    let places = counters
-        .iter()
-        .map(|counter| (counter.variable, (variables[counter.buffer], counter.first)))
-        .collect();
+    let declare = |buffer| declare_buffer(&mut module.globals, buffer);
+    let variables: Vec<Value> = buffers.iter().map(declare).collect();
+    let place = |counter: &Counter| (counter.variable, (variables[counter.buffer], counter.first));
+    let places = counters.iter().map(place).collect();
     for index in module.trees() {
-        let mut result = Ok(());
-        changed |= module.edit(index, |b| {
-            lower_function(b, &places)
-                .map_err(|error| result = Err(error))
-                .unwrap_or(false)
-        });
-        result?;
+        let mut stray = None;
+        changed |= module.edit(index, |b| lower_function(b, &places, &mut stray));
+        if let Some(op) = stray.map(Op::ir_name) {
+            bail!(
+                Options,
+                "a counter is used by Op{op}; only atomic operations and calls can be lowered"
+            );
+        }
     }
     changed |= replace_declarations(module, &counters, &variables);
     let conversion = opengl::convert(module)?;
@@ -85,10 +82,7 @@ fn assign_buffers(
 ) -> Result<(Vec<Counter>, Vec<CounterBuffer>)> {
     let (globals, code) = (&module.globals, module.globals.code());
     let (mut counters, mut buffers) = (Vec::new(), Vec::<CounterBuffer>::new());
-    for variable in module
-        .variables()
-        .filter(|&variable| is_counter(code, variable))
-    {
+    for variable in module.variables().filter(|&own| is_counter(code, own)) {
         let name = globals.describe(variable);
         let [counter_binding, offset] = [Decoration::Binding, Decoration::Offset]
             .map(|d| globals.decoration_word(variable, d).unwrap_or(0));
@@ -101,9 +95,7 @@ fn assign_buffers(
             );
         };
         let place = match &bindings.0 {
-            Choice::Offset { set, base } => base
-                .checked_add(counter_binding)
-                .map(|binding| (*set, binding)),
+            Choice::Offset { set, base } => Some(*set).zip(base.checked_add(counter_binding)),
             Choice::Table(table) => table.get(&counter_binding).copied(),
         };
         let Some((set, binding)) = place else {
@@ -112,18 +104,16 @@ fn assign_buffers(
                 "counter {name} has binding {counter_binding}, which has no place; add --counter-map {counter_binding}=SET:BINDING"
             );
         };
-        let buffer = buffers
-            .iter()
-            .position(|buffer| buffer.counter_binding == counter_binding)
-            .unwrap_or_else(|| {
-                buffers.push(CounterBuffer {
-                    counter_binding,
-                    set,
-                    binding,
-                    bytes,
-                });
-                buffers.len() - 1
+        let is_same = |buffer: &CounterBuffer| buffer.counter_binding == counter_binding;
+        let buffer = buffers.iter().position(is_same).unwrap_or_else(|| {
+            buffers.push(CounterBuffer {
+                counter_binding,
+                set,
+                binding,
+                bytes,
             });
+            buffers.len() - 1
+        });
         buffers[buffer].bytes = buffers[buffer].bytes.max(bytes);
         counters.push(Counter {
             variable,
@@ -138,12 +128,13 @@ fn counters_in(globals: &Globals, ty: Type) -> Option<u32> {
     let info = globals.info(ty);
     match info.kind {
         Kind::Array if info.len > 0 => counters_in(globals, info.element)?.checked_mul(info.len),
-        _ => (globals[ty].op == Op::TypeInt && globals.args(ty)[..] == [32, 0].map(Value::literal))
-            .then_some(1),
+        Kind::Scalar if (info.scalar, info.width) == (Scalar::Unsigned, 32) => Some(1),
+        _ => None,
     }
 }
 
-/// The form of the module's own buffers, since it may not have both, or else that of its version.
+/// How to declare a storage buffer. A module may not mix the two forms, so this follows the buffers
+/// that it has, or else its version.
 fn buffer_form(globals: &Globals) -> (Class, Decoration) {
     let any = |holds: &dyn Fn(Value) -> bool| (0..globals.len()).map(Value::global).any(holds);
     let is_modern = any(&|ty| globals.info(ty.as_type()).class == Class::STORAGE_BUFFER)
@@ -158,91 +149,51 @@ fn buffer_form(globals: &Globals) -> (Class, Decoration) {
 /// Declares `struct { uint counters[]; }`.
 fn declare_buffer(globals: &mut Globals, buffer: &CounterBuffer) -> Value {
     let (class, block) = buffer_form(globals);
-    let mut array = Inst::new(
-        Op::TypeRuntimeArray,
-        Type::NONE,
-        [globals.uint_type().into()],
-    );
-    globals.decorate(
-        &mut array.decorations,
-        None,
-        Decoration::ArrayStride,
-        &[COUNTER_BYTES],
-    );
-    let mut structure = Inst::new(
-        Op::TypeStruct,
-        Type::NONE,
-        [globals.intern_with(array, Globals::declare)],
-    );
-    globals.decorate(&mut structure.decorations, None, block, &[]);
-    globals.decorate(
-        &mut structure.decorations,
-        Some(0),
-        Decoration::Offset,
-        &[0],
-    );
-    structure.name = globals.add_name(&words_from_string(&format!(
-        "Counters{}",
-        buffer.counter_binding
-    )));
+    let uint = globals.uint_type();
+    let mut array = Inst::new(Op::TypeRuntimeArray, Type::NONE, [uint.into()]);
+    let decorations = &mut array.decorations;
+    globals.decorate(decorations, None, Decoration::ArrayStride, &[COUNTER_BYTES]);
+    let array = globals.intern_with(array, Globals::declare);
+
+    let mut structure = Inst::new(Op::TypeStruct, Type::NONE, [array]);
+    let decorations = &mut structure.decorations;
+    globals.decorate(decorations, None, block, &[]);
+    globals.decorate(decorations, Some(0), Decoration::Offset, &[0]);
+    let name = format!("Counters{}", buffer.counter_binding);
+    structure.name = globals.add_name(&words_from_string(&name));
     let structure = globals.declare(structure);
-    let mut variable = Inst::new(
-        Op::Variable,
-        globals.pointer_type(class, structure.as_type()),
-        [Value::literal(class.0)],
-    );
-    globals.decorate(
-        &mut variable.decorations,
-        None,
-        Decoration::DescriptorSet,
-        &[buffer.set],
-    );
-    globals.decorate(
-        &mut variable.decorations,
-        None,
-        Decoration::Binding,
-        &[buffer.binding],
-    );
+
+    let pointer = globals.pointer_type(class, structure.as_type());
+    let mut variable = Inst::new(Op::Variable, pointer, [Value::literal(class.0)]);
+    let decorations = &mut variable.decorations;
+    globals.decorate(decorations, None, Decoration::DescriptorSet, &[buffer.set]);
+    globals.decorate(decorations, None, Decoration::Binding, &[buffer.binding]);
     globals.declare(variable)
 }
 
-/// `places` has the buffer and the first element of each counter variable.
-fn lower_function(b: &mut Builder, places: &FxHashMap<Value, (Value, u32)>) -> Result<bool> {
-    let (mut changed, mut stray) = (false, None);
-    b.rewrite_each(
-        |_| true,
-        |b, value| {
-            let op = b.func[value].op;
-            if matches!(op, Op::AccessChain | Op::CopyObject) && is_counter(b.code(), value) {
-                changed = true;
-                return;
-            }
-            changed |= convert_semantics(b, value);
-            if op.effect() == Effect::Atomic
-                && let Some(element) = element_pointer(b, b.func[value].args[0], places)
-            {
-                b.func.set_arg(value, 0, element);
-                changed = true;
-            }
-            if !op.is_debug()
-                && b.func
-                    .args(value)
-                    .iter()
-                    .any(|&arg| is_counter(b.code(), arg))
-            {
-                stray = Some(op);
-            }
-            b.place(value);
-        },
-    );
-    match stray {
-        Some(op) => bail!(
-            Options,
-            "a counter is used by Op{}; only atomic operations and calls can be lowered",
-            op.ir_name()
-        ),
-        None => Ok(changed),
-    }
+/// `stray` gets the opcode of an instruction that uses a counter but cannot be lowered.
+fn lower_function(b: &mut Builder, places: &Places, stray: &mut Option<Op>) -> bool {
+    let mut changed = false;
+    b.rewrite_all(|b, value| {
+        let op = b.func[value].op;
+        if matches!(op, Op::AccessChain | Op::CopyObject) && is_counter(b.code(), value) {
+            changed = true;
+            return;
+        }
+        changed |= convert_semantics(b, value);
+        if op.effect() == Effect::Atomic
+            && let Some(element) = element_pointer(b, b.func[value].args[0], places)
+        {
+            b.func.set_arg(value, 0, element);
+            changed = true;
+        }
+        let args = b.func.args(value);
+        if !op.is_debug() && args.iter().any(|&arg| is_counter(b.code(), arg)) {
+            *stray = Some(op);
+        }
+        b.place(value);
+    });
+    changed
 }
 
 /// Where a pointer starts, and its derefs from the last to the first. Unlike `Path`, this sees
@@ -256,30 +207,21 @@ fn derefs(code: Code, mut pointer: Value) -> (Value, Args) {
     (pointer, steps)
 }
 
-fn element_pointer(
-    b: &mut Builder,
-    pointer: Value,
-    places: &FxHashMap<Value, (Value, u32)>,
-) -> Option<Value> {
+fn element_pointer(b: &mut Builder, pointer: Value, places: &Places) -> Option<Value> {
     let (variable, steps) = derefs(b.code(), pointer);
     let &(buffer, first) = places.get(&variable)?;
     let (uint, mut element) = (b.globals.uint_type(), b.globals.uint(first));
     for step in steps {
         let mut index = b.func[step].args[1];
         if b.ty(index) != uint {
-            index = b.emit(
-                if b.info(index).width == 32 {
-                    Op::Bitcast
-                } else {
-                    Op::UConvert
-                },
-                uint,
-                &[index],
-            );
+            let op = match b.info(index).width {
+                32 => Op::Bitcast,
+                _ => Op::UConvert,
+            };
+            index = b.emit(op, uint, &[index]);
         }
-        let stride = b
-            .globals
-            .uint(counters_in(b.globals, b.code().pointee(step))?);
+        let stride = counters_in(b.globals, b.code().pointee(step))?;
+        let stride = b.globals.uint(stride);
         let offset = b.emit(Op::IMul, uint, &[index, stride]);
         element = b.emit(Op::IAdd, uint, &[offset, element]);
     }
@@ -288,7 +230,8 @@ fn element_pointer(
     b.deref(array, element)
 }
 
-/// What ordered counters now has to order buffers. The old constant may have other users.
+/// Makes memory semantics that name counter memory name buffer memory instead. They get a new
+/// constant, since the old one may have other users.
 fn convert_semantics(b: &mut Builder, value: Value) -> bool {
     let slots = match b.func[value].op {
         Op::MemoryBarrier => 1..2,
@@ -316,33 +259,22 @@ fn replace_declarations(module: &mut Module, counters: &[Counter], buffers: &[Va
     for counter in counters {
         module.add_beside(counter.variable, buffers[counter.buffer]);
     }
+    module.remove_extension("SPV_KHR_shader_atomic_counter_ops");
     let globals = &mut module.globals;
     let code = globals.code();
     // Types stay only if they are used, which those of the counters no longer are.
     module.kept.retain(|&global| {
         !is_counter(code, global) && globals.info(global.as_type()).kind == Kind::None
     });
-    module.entry_points.iter_mut().for_each(|entry| {
-        entry
-            .interface
-            .retain(|&variable| !is_counter(code, variable))
-    });
-    module.preamble.retain(|inst| {
-        inst.op != Op::Extension
-            || globals.text(inst.args[0]) != "SPV_KHR_shader_atomic_counter_ops"
-    });
-    let had_capability = globals.target.has(Capability::AtomicStorage)
-        || globals.target.has(Capability::AtomicStorageOps);
-    let unwanted = [
-        Capability::AtomicStorage as u32,
-        Capability::AtomicStorageOps as u32,
-    ];
-    globals
-        .target
-        .capabilities
-        .retain(|capability| !unwanted.contains(capability));
+    for entry in &mut module.entry_points {
+        entry.interface.retain(|&own| !is_counter(code, own));
+    }
+    let target = &mut globals.target;
+    let unwanted = [Capability::AtomicStorage, Capability::AtomicStorageOps].map(|own| own as u32);
+    let had_capability = unwanted.iter().any(|own| target.capabilities.contains(own));
+    target.capabilities.retain(|own| !unwanted.contains(own));
     if had_capability {
-        globals.target.require(Capability::Shader);
+        target.require(Capability::Shader);
     }
     had_capability || !counters.is_empty()
 }

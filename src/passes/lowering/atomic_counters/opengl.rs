@@ -19,22 +19,15 @@ pub fn convert(module: &mut Module) -> Result<Conversion> {
     };
     let mut conversion = Conversion::default();
     let mut flips = false;
-    for inst in module
-        .preamble
-        .iter_mut()
-        .filter(|inst| is_mode(inst, ExecutionMode::OriginLowerLeft))
-    {
-        inst.args = Operands::new([
-            inst.args[0],
-            Value::literal(ExecutionMode::OriginUpperLeft as u32),
-        ]);
-        flips = true;
+    for inst in &mut module.preamble {
+        if is_mode(inst, ExecutionMode::OriginLowerLeft) {
+            let origin = Value::literal(ExecutionMode::OriginUpperLeft as u32);
+            inst.args = Operands::new([inst.args[0], origin]);
+            flips = true;
+        }
     }
-    let has_integer_centers = module
-        .preamble
-        .extract_if(.., |inst| is_mode(inst, ExecutionMode::PixelCenterInteger))
-        .count()
-        > 0;
+    let is_integer_center = |inst: &mut Inst| is_mode(inst, ExecutionMode::PixelCenterInteger);
+    let has_integer_centers = module.preamble.extract_if(.., is_integer_center).count() > 0;
     conversion.changed = flips || has_integer_centers;
 
     for variable in module.variables().collect::<Vec<_>>() {
@@ -75,41 +68,28 @@ fn check_types(module: &Module) -> Result {
             }
             _ => true,
         };
-        ensure!(
-            fits,
-            "built-in {} has the wrong type",
-            globals.describe(variable)
-        );
+        let name = || globals.describe(variable);
+        ensure!(fits, "built-in {} has the wrong type", name());
     }
     Ok(())
 }
 
 fn set_built_in(module: &mut Module, variable: Value, built_in: BuiltIn) {
     let globals = &mut module.globals;
-    let mut decorations = globals.undecorated(globals[variable].decorations, Decoration::BuiltIn);
-    globals.decorate(
-        &mut decorations,
-        None,
-        Decoration::BuiltIn,
-        &[built_in as u32],
-    );
-    globals[variable].decorations = decorations;
+    let mut set = globals.undecorated(globals[variable].decorations, Decoration::BuiltIn);
+    globals.decorate(&mut set, None, Decoration::BuiltIn, &[built_in as u32]);
+    globals[variable].decorations = set;
 }
 
 /// Vulkan's instance index counts from the first instance of the draw, which this input holds.
 fn base_instance(module: &mut Module, instance: Value) -> Value {
-    let existing = module
-        .variables()
-        .find(|&variable| module.globals.built_in(variable) == Some(BuiltIn::BaseInstance));
+    let is_base = |&own: &Value| module.globals.built_in(own) == Some(BuiltIn::BaseInstance);
+    let existing = module.variables().find(is_base);
     let base = existing.unwrap_or_else(|| {
-        let inst = Inst::new(
-            Op::Variable,
-            module.globals[instance].ty,
-            [Value::literal(Class::INPUT.0)],
-        );
+        let class = Value::literal(Class::INPUT.0);
         module.globals.declare(Inst {
             flags: Flags::READ_ONLY,
-            ..inst
+            ..Inst::new(Op::Variable, module.globals[instance].ty, [class])
         })
     });
     set_built_in(module, base, BuiltIn::BaseInstance);
@@ -126,9 +106,8 @@ fn half_pixel(b: &mut Builder, load: Value) -> Value {
     let (variable, lane) = source(b.code(), load);
     let ty = b.code().pointee(variable);
     let half = 0.5f32.to_bits().into();
-    let lanes: Vec<u64> = (0..b.globals.info(ty).len)
-        .map(|lane| if lane < 2 { half } else { 0 })
-        .collect();
+    let offset = |lane| if lane < 2 { half } else { 0 };
+    let lanes: Vec<u64> = (0..b.globals.info(ty).len).map(offset).collect();
     let offsets = b.globals.constant_from_lanes(ty, &lanes);
     match lane {
         Some(lane) => b.emit(Op::VectorExtractDynamic, b.ty(load), &[offsets, lane]),
@@ -149,31 +128,20 @@ fn subtract_from_loads(
     amount: impl Fn(&mut Builder, Value) -> Option<Value>,
 ) -> bool {
     let mut is_read = false;
-    for index in module.trees() {
-        module.edit(index, |b| {
-            b.rewrite_each(
-                |_| true,
-                |b, value| {
-                    let reads =
-                        b.func[value].op == Op::Load && source(b.code(), value).0 == variable;
-                    is_read |= reads;
-                    let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
-                        return b.place(value);
-                    };
-                    let (load, op) = (
-                        b.insert(b.func[value]),
-                        if b.info(value).is_int() {
-                            Op::ISub
-                        } else {
-                            Op::FSub
-                        },
-                    );
-                    let difference = b.emit(op, b.ty(value), &[load, amount]);
-                    b.replace(value, difference);
-                },
-            );
-            true
+    module.edit_trees(|b| {
+        b.rewrite_op(Op::Load, |b, value| {
+            let reads = source(b.code(), value).0 == variable;
+            is_read |= reads;
+            let Some(amount) = reads.then(|| amount(b, value)).flatten() else {
+                return b.place(value);
+            };
+            let load = b.insert(b.func[value]);
+            let is_int = b.info(value).is_int();
+            let op = if is_int { Op::ISub } else { Op::FSub };
+            let difference = b.emit(op, b.ty(value), &[load, amount]);
+            b.replace(value, difference);
         });
-    }
+        true
+    });
     is_read
 }

@@ -3,7 +3,7 @@
 use super::Counter;
 use crate::common::counters::CounterBuffer;
 use crate::error::{Result, bail};
-use crate::ir::{Class, Globals, Kind, Module, Op, Type, Value};
+use crate::ir::{Class, Globals, Kind, Module, Op, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Dim};
 
@@ -38,25 +38,16 @@ pub fn check_and_bind(
         for (decoration, _) in place.into_iter().filter(|(_, word)| word.is_none()) {
             globals.decorate(&mut decorations, None, decoration, &[0]);
         }
-        changed |=
-            std::mem::replace(&mut globals[variable].decorations, decorations) != decorations;
-        claim(
-            globals,
-            &mut taken,
-            place.map(|(_, word)| word.unwrap_or(0)),
-            variable,
-            resource,
-        )?;
+        changed |= globals[variable].decorations != decorations;
+        globals[variable].decorations = decorations;
+        let place = place.map(|(_, word)| word.unwrap_or(0));
+        claim(globals, &mut taken, place, variable, resource)?;
     }
     for counter in counters {
         let CounterBuffer { set, binding, .. } = buffers[counter.buffer];
-        claim(
-            &module.globals,
-            &mut taken,
-            [set, binding],
-            counter.variable,
-            Resource::Counters(counter.buffer),
-        )?;
+        let (globals, place) = (&module.globals, [set, binding]);
+        let resource = Resource::Counters(counter.buffer);
+        claim(globals, &mut taken, place, counter.variable, resource)?;
     }
     Ok(changed)
 }
@@ -88,15 +79,14 @@ fn claim(
 
 fn classify(globals: &Globals, variable: Value) -> Result<Option<Resource>> {
     let pointer = globals.info(globals[variable].ty);
-    let dimensions = std::iter::successors(Some(pointer.element), |&ty| {
-        (globals.info(ty).kind == Kind::Array).then(|| globals.info(ty).element)
-    });
-    let types: Vec<Type> = dimensions.collect();
-    let (ty, name) = (types[types.len() - 1], globals.describe(variable));
-    let image = if globals[ty].op == Op::TypeSampledImage {
-        globals[ty].args[0].as_type()
-    } else {
-        ty
+    let (mut ty, mut dimensions) = (pointer.element, 0);
+    while globals.info(ty).kind == Kind::Array {
+        (ty, dimensions) = (globals.info(ty).element, dimensions + 1);
+    }
+    let name = globals.describe(variable);
+    let image = match globals[ty].op {
+        Op::TypeSampledImage => &globals[globals[ty].args[0]],
+        _ => &globals[ty],
     };
     let resource = match (pointer.class, globals[ty].op) {
         (Class::UNIFORM, _) if !globals.is_decorated(ty, Decoration::BufferBlock) => {
@@ -111,14 +101,13 @@ fn classify(globals: &Globals, variable: Value) -> Result<Option<Resource>> {
         ),
         _ => return Ok(None),
     };
-    if types.len() > 2 {
+    if dimensions > 1 {
         bail!(
             Options,
             "Vulkan has no arrays of arrays of resources; give {name} one dimension"
         );
     }
-    if globals[image].op == Op::TypeImage && globals[image].args[1].number() == Dim::DimRect as u32
-    {
+    if image.op == Op::TypeImage && image.args[1].number() == Dim::DimRect as u32 {
         bail!(
             Options,
             "Vulkan has no rectangle textures; make {name} two-dimensional and scale its coordinates"
