@@ -7,24 +7,20 @@ use crate::analysis::{rejoining_jumps, speculation_cost};
 use crate::ir::{Builder, Code, Label, Op, Value};
 use crate::passes::Options;
 
-/// The most work that is done for nothing where the outer condition fails.
+/// The most work that is speculated, and so wasted where the outer condition fails.
 const MAX_COST: usize = 6;
 /// Past this, the selects for the outer if's phis are larger than its blocks.
 const MAX_SELECTS: usize = 2;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let applies = b
-        .func
-        .touched(Op::If)
-        .any(|value| Nest::of(b.code(), value).is_some());
+    let is_nest = |value| Nest::of(b.code(), value).is_some();
+    let applies = b.func.touched(Op::If).any(is_nest);
     if applies {
-        b.rewrite_touched(
-            |op| op == Op::If,
-            |b, value| match Nest::of(b.code(), value) {
-                Some(nest) => nest.join(b),
-                None => b.place(value),
-            },
-        );
+        let is_if = |op| op == Op::If;
+        b.rewrite_touched(is_if, |b, value| match Nest::of(b.code(), value) {
+            Some(nest) => nest.join(b),
+            None => b.place(value),
+        });
     }
     applies
 }

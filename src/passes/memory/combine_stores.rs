@@ -13,7 +13,7 @@ use crate::analysis::{
     Footprint, Lane, Memories, Overlap, Path, all_lanes, lanes_in, mask_of, may_gain_user,
     memory_flags,
 };
-use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Value};
+use crate::ir::{Args, Builder, Code, Effect, Flags, Inst, Kind, Label, Op, Store, Value};
 use crate::passes::Options;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -30,14 +30,11 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_each(
-        |op| op == Op::Store,
-        |b, value| match plan.get(&value) {
-            None => b.place(value),
-            Some(None) => {}
-            Some(Some(group)) => group.store(b),
-        },
-    );
+    b.rewrite_op(Op::Store, |b, value| match plan.get(&value) {
+        None => b.place(value),
+        Some(None) => {}
+        Some(Some(group)) => group.store(b),
+    });
     true
 }
 
@@ -96,11 +93,10 @@ impl Planner<'_> {
             return;
         }
         let path = Path::of(code, pointer);
-        let unchanged = if path.class.is_private() && pointer == inst.args[0] {
-            self.unchanged_lanes(inst, lanes)
-        } else {
-            0
-        };
+        let mut unchanged = 0;
+        if path.class.is_private() && pointer == inst.pointer() {
+            unchanged = self.unchanged_lanes(inst, lanes);
+        }
         lanes &= !unchanged;
 
         self.flush_aliases(&path, true);
@@ -131,13 +127,14 @@ impl Planner<'_> {
 
     /// The lanes that a store puts back where they have just been loaded from.
     fn unchanged_lanes(&self, store: &Inst, lanes: u32) -> u32 {
-        let is_put_back = |&lane: &u32| match Lane::trace(self.code, store.args[1], lane).vector {
-            Some((load, own)) => {
+        let Store { pointer, value, .. } = store.as_store();
+        let is_put_back = |&lane: &u32| {
+            let source = Lane::trace(self.code, value, lane).vector;
+            source.is_some_and(|(load, own)| {
                 own == lane
                     && self.loads.contains(&load)
-                    && self.code.func[load].args[0] == store.args[0]
-            }
-            None => false,
+                    && self.code.func[load].pointer() == pointer
+            })
         };
         mask_of(lanes_in(lanes).filter(is_put_back))
     }
@@ -154,10 +151,10 @@ impl Planner<'_> {
     fn flush(&mut self, mut is_due: impl FnMut(&Group) -> bool) {
         for group in self.pending.extract_if(.., |group| is_due(group)) {
             let (last, _) = group.members[group.members.len() - 1];
+            let len = self.code.globals.info(self.code.pointee(group.pointer)).len;
             // The alignment of a part of the vector is not worth working out.
-            let can_store = !self.code.func[last].has_memory_operands()
-                || group.mask()
-                    == all_lanes(self.code.globals.info(self.code.pointee(group.pointer)).len);
+            let can_store =
+                !self.code.func[last].has_memory_operands() || group.mask() == all_lanes(len);
             if can_store && (group.members.len() > 1 || group.is_narrowed) {
                 self.plan
                     .extend(group.members.iter().map(|&(store, _)| (store, None)));
@@ -178,10 +175,8 @@ fn vector_access(code: Code, store: &Inst) -> Option<(Value, u32)> {
         Some(lanes) => (pointer, lanes & store.args[2].number()),
         None if deref.op == Op::AccessChain => {
             let lanes = lanes_at(deref.args[0])?;
-            (
-                deref.args[0],
-                lanes & 1u32.unbounded_shl(code.globals.index(deref.args[1])?),
-            )
+            let lane = code.globals.index(deref.args[1])?;
+            (deref.args[0], lanes & 1u32.unbounded_shl(lane))
         }
         None => return None,
     };
@@ -209,32 +204,16 @@ impl Group {
             vector = match b.ty(data) == ty {
                 true if b.globals.is_undef(vector) => data,
                 true => b.blend(vector, data, lanes),
-                false => b.emit(
-                    Op::CompositeInsert,
-                    ty,
-                    &[data, vector, Value::literal(lanes.trailing_zeros())],
-                ),
+                false => b.with_part(vector, lanes.trailing_zeros(), data),
             };
         }
         // The first lane is where the vector starts, so its store knows the alignment.
-        let Some(&(first, _)) = self
-            .members
-            .iter()
-            .filter(|(_, lanes)| *lanes != 0)
-            .min_by_key(|(_, lanes)| lanes.trailing_zeros())
-        else {
+        let writers = self.members.iter().filter(|(_, lanes)| *lanes != 0);
+        let Some(&(first, _)) = writers.min_by_key(|(_, lanes)| lanes.trailing_zeros()) else {
             return;
         };
-        let is_whole = self.mask() == all_lanes(b.globals.info(ty).len);
-        let mut args = Args::from_slice(&[
-            self.pointer,
-            vector,
-            if is_whole {
-                Inst::WHOLE
-            } else {
-                Value::literal(self.mask())
-            },
-        ]);
+        let mask = Inst::write_mask(self.mask(), b.globals.info(ty).len);
+        let mut args = Args::from_slice(&[self.pointer, vector, mask]);
         args.extend_from_slice(b.code().memory_operands(&b.func[first]));
         let store = b.func.with_args(b.func[first], &args);
         b.insert(store);

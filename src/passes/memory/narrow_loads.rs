@@ -17,25 +17,19 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     let is_used_once = |value| code.func.uses()[value] == 1;
     let pays =
         |read: Value| code.func[read].op != Op::Load || is_used_once(code.func[read].args[0]);
-    let extracts = b
-        .func
-        .touched(Op::CompositeExtract)
-        .filter(|&extract| is_narrowable(code, &code.func[extract]));
-    let plan: FxHashMap<Value, Value> = extracts
+    let plan: FxHashMap<Value, Value> = (code.func.touched(Op::CompositeExtract))
+        .filter(|&extract| is_narrowable(code, &code.func[extract]))
         .map(|extract| (code.func[extract].args[0], extract))
         .filter(|&(read, _)| is_used_once(read) && pays(read))
         .collect();
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_each(
-        |_| true,
-        |b, value| match plan.get(&value) {
-            Some(&extract) => narrow(b, value, extract),
-            None if b.func[value].op == Op::Replaced => {}
-            None => b.place(value),
-        },
-    );
+    b.rewrite_all(|b, value| match plan.get(&value) {
+        Some(&extract) => narrow(b, value, extract),
+        None if b.func[value].op == Op::Replaced => {}
+        None => b.place(value),
+    });
     true
 }
 
@@ -78,16 +72,15 @@ fn narrow(b: &mut Builder, read: Value, extract: Value) {
         for &index in &path {
             let index = b.globals.as_word(index).expect("an index is a literal");
             let (outer, index) = (inst.args[0], b.globals.uint(index));
-            let step = b
-                .deref(outer, index)
-                .expect("the extract has been type-checked");
+            let step = b.deref(outer, index);
+            let step = step.expect("the extract has been type-checked");
             b.func[step].flags = b.func[step].flags | b.func[outer].flags & Flags::NON_UNIFORM;
             (inst.args, inst.ty, rest) = (Operands::new([step]), b.code().pointee(step), &[]);
         }
     }
-    let narrow = b.insert(inst);
-    let part = rest
-        .iter()
-        .fold(narrow, |whole, index| b.extract(whole, index.number()));
+    let mut part = b.insert(inst);
+    for index in rest {
+        part = b.extract(part, index.number());
+    }
     b.replace(extract, part);
 }

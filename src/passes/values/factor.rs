@@ -21,23 +21,20 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
         uses: b.func.uses().clone(),
         changed: false,
     };
-    b.rewrite_touched(
-        |op| matches!(op, Op::Select | Op::If),
-        |b, value| match b.func[value].op {
-            Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
-                pass.changed |= pass.join_selects(b, value) || pass.factor_select(b, value);
-                b.place(value);
+    let is_choice = |op| matches!(op, Op::Select | Op::If);
+    b.rewrite_touched(is_choice, |b, value| match b.func[value].op {
+        Op::Select if b.info(b.func[value].args[0]).kind == Kind::Scalar => {
+            pass.changed |= pass.join_selects(b, value) || pass.factor_select(b, value);
+            b.place(value);
+        }
+        Op::If => {
+            b.place(value);
+            if let Some(jumps) = rejoining_jumps(b.func, value) {
+                pass.changed |= pass.factor_phis(b, value, jumps) | factor_stores(b, value, jumps);
             }
-            Op::If => {
-                b.place(value);
-                if let Some(jumps) = rejoining_jumps(b.func, value) {
-                    pass.changed |=
-                        pass.factor_phis(b, value, jumps) | factor_stores(b, value, jumps);
-                }
-            }
-            _ => b.place(value),
-        },
-    );
+        }
+        _ => b.place(value),
+    });
     pass.changed
 }
 
@@ -50,22 +47,18 @@ fn has_candidates(b: &Builder) -> bool {
         let last = code.func.executable(arm).rev().nth(1);
         last.is_some_and(|last| code.func[last].op == Op::Store)
     };
-    b.func
-        .touched(Op::Select)
-        .chain(b.func.touched(Op::If))
-        .any(|choice| match &code.func.args(choice)[..] {
-            [_, then, otherwise] => {
-                [then, otherwise]
-                    .iter()
-                    .any(|&&side| code.inst(side).op == Op::Select)
-                    || differ_once((then, otherwise))
-            }
-            _ => rejoining_jumps(code.func, choice).is_some_and(|jumps| {
-                let [then, otherwise] = jumps.map(|jump| code.func.args(jump));
-                then.iter().zip(otherwise).any(differ_once)
-                    || code.func.arms(choice).iter().all(ends_in_store)
-            }),
-        })
+    let is_select = |side: &Value| code.inst(*side).op == Op::Select;
+    let mut choices = b.func.touched(Op::Select).chain(b.func.touched(Op::If));
+    choices.any(|choice| match code.func.args(choice) {
+        [_, then, otherwise] => {
+            is_select(then) || is_select(otherwise) || differ_once((then, otherwise))
+        }
+        _ => rejoining_jumps(code.func, choice).is_some_and(|jumps| {
+            let [then, otherwise] = jumps.map(|jump| code.func.args(jump));
+            then.iter().zip(otherwise).any(differ_once)
+                || code.func.arms(choice).iter().all(ends_in_store)
+        }),
+    })
 }
 
 struct Factoring {
@@ -77,11 +70,9 @@ struct Factoring {
 impl Factoring {
     /// Whether only the choice uses a value, which is among the last of `insts`.
     fn is_side(&self, code: Code, value: Value, insts: &[Value]) -> bool {
-        let recent = insts
-            .iter()
-            .rev()
-            .filter(|&&own| !code.func[own].op.is_debug());
-        value.is_local() && self.uses[value] == 1 && recent.take(WINDOW).any(|&own| own == value)
+        let executable = insts.iter().filter(|&&own| !code.func[own].op.is_debug());
+        let mut recent = executable.rev().take(WINDOW);
+        value.is_local() && self.uses[value] == 1 && recent.any(|&own| own == value)
     }
 
     fn join_selects(&self, b: &mut Builder, select: Value) -> bool {
@@ -104,19 +95,15 @@ impl Factoring {
     }
 
     fn factor_select(&self, b: &mut Builder, select: Value) -> bool {
-        let [condition, then, otherwise] = [0, 1, 2].map(|index| b.func.args(select)[index]);
-        let are_sides = |_: &_| {
-            [then, otherwise]
-                .iter()
-                .all(|&side| self.is_side(b.code(), side, b.placed()))
-        };
-        let keeps_flags = |_: &_| !b.func[select].flags.contains(Flags::NON_UNIFORM);
-        let Some([x, y]) = difference(b.code(), then, otherwise)
-            .filter(are_sides)
-            .filter(keeps_flags)
-        else {
+        let [condition, then, otherwise] = b.func[select].args.head();
+        let Some([x, y]) = difference(b.code(), then, otherwise) else {
             return false;
         };
+        let is_side = |side| self.is_side(b.code(), side, b.placed());
+        let is_non_uniform = b.func[select].flags.contains(Flags::NON_UNIFORM);
+        if !is_side(then) || !is_side(otherwise) || is_non_uniform {
+            return false;
+        }
         let choice = b.emit(Op::Select, b.ty(x), &[condition, x, y]);
         b.func[select] = with_operand(b, then, x, choice);
         true
@@ -128,15 +115,11 @@ impl Factoring {
         for (position, phi) in b.func[exit].phis.clone().into_iter().enumerate() {
             let sides = jumps.map(|jump| b.func.args(jump)[position]);
             let is_in_arm = |side: usize| {
-                self.is_side(
-                    b.code(),
-                    sides[side],
-                    &b.func[b.func[exit].arms[side]].insts,
-                )
+                let arm = b.func[exit].arms[side];
+                self.is_side(b.code(), sides[side], &b.func[arm].insts)
             };
-            let Some(operands) =
-                difference(b.code(), sides[0], sides[1]).filter(|_| is_in_arm(0) && is_in_arm(1))
-            else {
+            let operands = difference(b.code(), sides[0], sides[1]);
+            let Some(operands) = operands.filter(|_| is_in_arm(0) && is_in_arm(1)) else {
                 continue;
             };
             let choice = b.func.add(Inst::new(Op::Phi, b.ty(operands[0]), []));
@@ -166,12 +149,10 @@ fn difference(code: Code, first: Value, second: Value) -> Option<[Value; 2]> {
         return None;
     }
     let only_pair = |others: Args| {
-        let pairs = code.args_of(a).iter().zip(&others).map(|(&x, &y)| [x, y]);
+        let mut pairs = code.args_of(a).iter().zip(&others).map(|(&x, &y)| [x, y]);
         let pair = pairs.clone().find(|[x, y]| x != y)?;
-        pairs
-            .clone()
-            .all(|[x, y]| if x == pair[0] { y == pair[1] } else { x == y })
-            .then_some(pair)
+        let fits = |[x, y]: [Value; 2]| if x == pair[0] { y == pair[1] } else { x == y };
+        pairs.all(fits).then_some(pair)
     };
     let swapped = || {
         only_pair(code.args_of(b).iter().rev().copied().collect()).filter(|_| a.op.is_commutative())
@@ -190,9 +171,8 @@ fn can_choose(code: Code, [x, y]: [Value; 2]) -> bool {
 }
 
 fn with_operand(b: &mut Builder, model: Value, old: Value, new: Value) -> Inst {
-    let args: Args = (b.func.args(model).iter())
-        .map(|&arg| if arg == old { new } else { arg })
-        .collect();
+    let replace = |&arg: &Value| if arg == old { new } else { arg };
+    let args: Args = b.func.args(model).iter().map(replace).collect();
     Inst {
         name: Name::NONE,
         ..b.func.with_args(b.func[model], &args)
@@ -216,11 +196,8 @@ fn factor_stores(b: &mut Builder, construct: Value, jumps: [Value; 2]) -> bool {
     }
     let (data, info) = ([x.args[1], y.args[1]], code.info(x.args[1]));
     let is_harmless = |&arm: &Label| {
-        code.func
-            .executable(arm)
-            .rev()
-            .skip(2)
-            .all(|value| speculation_cost(code, value).is_some())
+        let mut before_store = code.func.executable(arm).rev().skip(2);
+        before_store.all(|value| speculation_cost(code, value).is_some())
     };
     let pays = data[0] == data[1] || arms.iter().all(is_harmless);
     if !pays || !info.has_lanes() || !can_choose(code, data) || !may_join(code, x) {

@@ -13,7 +13,7 @@ pub enum Edge {
     Back,
 }
 
-/// A loop that has a back edge, and may have its trips cut differently.
+/// A loop that has a back edge, and whose controls allow work to move between iterations.
 pub struct Header {
     pub exit: Label,
     pub body: Label,
@@ -26,10 +26,8 @@ impl Header {
     pub fn of(func: &Function, construct: Value) -> Option<Self> {
         let body = func.arms(construct)[0];
         let is_straight = |&value: &Value| {
-            !matches!(
-                func[value].op.effect(),
-                Effect::Construct | Effect::Terminator
-            )
+            let effect = func[value].op.effect();
+            !matches!(effect, Effect::Construct | Effect::Terminator)
         };
         // Other controls count trips, or the distance between accesses in trips.
         let control = LoopControl::from_bits_retain(func[construct].args[0].number());
@@ -45,10 +43,9 @@ impl Header {
     /// What a header phi is on one edge.
     pub fn source(&self, func: &Function, phi: Value, edge: Edge) -> Option<Value> {
         let position = func[self.body].phis.iter().position(|&own| own == phi)?;
-        Some(if edge == Edge::Entry {
-            func[phi].args[0]
-        } else {
-            func.args(self.back_edge)[position]
+        Some(match edge {
+            Edge::Entry => func[phi].args[0],
+            Edge::Back => func.args(self.back_edge)[position],
         })
     }
 
@@ -64,9 +61,8 @@ impl Header {
         if !self.insts.contains(&value) {
             return self.source(b.func, value, edge).unwrap_or(value);
         }
-        let args: Args = (b.func.copy_args(value).iter())
-            .map(|&arg| self.on_edge(b, arg, edge))
-            .collect();
+        let args = b.func.copy_args(value).into_iter();
+        let args: Args = args.map(|arg| self.on_edge(b, arg, edge)).collect();
         let inst = b.func.with_args(b.func[value], &args);
         b.insert(inst)
     }
@@ -77,9 +73,7 @@ impl Header {
         let mut insts = std::mem::take(&mut b.func[self.body].insts);
         // A final conditional break has to stay next to the back edge.
         let end = insts.len() - 1;
-        let last = insts[..end]
-            .iter()
-            .rposition(|&value| !b.func[value].op.is_debug());
+        let last = (0..end).rfind(|&at| !b.func[insts[at]].op.is_debug());
         let is_plain_break = |&last: &usize| {
             ConditionalJump::of(b.func, insts[last])
                 .is_some_and(|exit| b.func[exit.stay].args.is_empty())
@@ -104,9 +98,8 @@ impl Header {
 /// Rewrites one operation of a loop, which is about to be placed.
 pub fn simplify_header(b: &mut Builder, header: &Header, options: &Options) -> bool {
     for &value in &header.insts {
-        if options.ifs.avoid_64bit_phis && b.info(value).width == 64
-            || !may_pass_phi(b.code(), value)
-        {
+        let is_avoided = options.ifs.avoid_64bit_phis && b.info(value).width == 64;
+        if is_avoided || !may_pass_phi(b.code(), value) {
             continue;
         }
         let split = || pays_to_split(b, header, value, options).then_some((value, value));
@@ -140,31 +133,19 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
         }
         _ => b.func.args_of(inst),
     };
-    let entry = |&operand: &Value| {
-        header
-            .source(b.func, operand, Edge::Entry)
-            .unwrap_or(operand)
-    };
-    let phis: Args = operands
-        .iter()
-        .copied()
-        .filter(|&operand| entry(&operand) != operand)
-        .collect();
-    let folds = operands
-        .iter()
-        .map(entry)
-        .all(|entry| b.globals.is_constant(entry) || b.globals.is_undef(entry));
+    let entry = |&arg: &Value| header.source(b.func, arg, Edge::Entry).unwrap_or(arg);
+    let phis = Args::from_iter(operands.iter().copied().filter(|arg| entry(arg) != *arg));
+    let is_known = |value| b.globals.is_constant(value) || b.globals.is_undef(value);
+    let folds = operands.iter().map(entry).all(is_known);
     if !folds || phis.is_empty() || options.for_size && phis.len() < 2 {
         return false;
     }
     let mut uses = 0;
     b.func.walk_with_phis(header.body, &mut |_, user| {
-        uses += b
-            .code()
-            .args_of(user)
-            .iter()
-            .filter(|arg| phis.contains(arg) && !user.op.is_debug())
-            .count();
+        if !user.op.is_debug() {
+            let args = b.func.args_of(user).iter();
+            uses += args.filter(|arg| phis.contains(arg)).count();
+        }
     });
     // Unless a construct lies between, the moved operation would be in the header again.
     uses == phis.len() && b.func.executable(header.body).count() > header.insts.len() + 2
@@ -172,14 +153,12 @@ fn pays_to_split(b: &Builder, header: &Header, value: Value, options: &Options) 
 
 /// With `f = phi(true, false)`, `select(f, a, b)` is `a` on entry and `b` on the back edge.
 fn select_of_phi(b: &Builder, header: &Header, select: Value) -> Option<(Value, Value)> {
-    let (Op::Select, &[flag, if_true, if_false]) = (b.func[select].op, &b.func.args(select)[..])
-    else {
+    let (Op::Select, &[flag, if_true, if_false]) = (b.func[select].op, b.func.args(select)) else {
         return None;
     };
-    let sides = if header.first_trip_flag(b, flag)? {
-        (if_true, if_false)
-    } else {
-        (if_false, if_true)
+    let sides = match header.first_trip_flag(b, flag)? {
+        true => (if_true, if_false),
+        false => (if_false, if_true),
     };
     let is_outside = |value: &Value| !header.insts.contains(value);
     let can_move = |value: Value| {

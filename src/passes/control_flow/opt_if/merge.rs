@@ -2,7 +2,7 @@
 
 use super::IfOptions;
 use crate::analysis::{ConditionalJump, rejoining_jumps, speculation_cost};
-use crate::ir::{Args, Builder, Op, Value};
+use crate::ir::{Builder, Op, Value};
 
 /// The most work that is done ahead of a break, to join it with the next.
 const MAX_SPECULATED: usize = 3;
@@ -18,20 +18,14 @@ pub fn place_if(b: &mut Builder, construct: Value, options: &IfOptions) -> bool 
 
 /// `if c { A } else { B }; if c { C } else { D }` becomes `if c { A; C } else { B; D }`.
 fn merge_ifs(b: &mut Builder, second: Value) -> bool {
-    let Some(&first) = b
-        .placed()
-        .iter()
-        .rfind(|&&value| !b.func[value].op.is_debug())
-    else {
+    let is_executable = |&&value: &&Value| !b.func[value].op.is_debug();
+    let Some(&first) = b.placed().iter().rfind(is_executable) else {
         return false;
     };
     if b.func[first].op != Op::If || b.func.args(first) != b.func.args(second) {
         return false;
     }
-    let (Some(jumps), Some(_)) = (
-        rejoining_jumps(b.func, first),
-        rejoining_jumps(b.func, second),
-    ) else {
+    let [Some(jumps), Some(_)] = [first, second].map(|own| rejoining_jumps(b.func, own)) else {
         return false;
     };
     let [exit, later_exit] = [first, second].map(|construct| b.func[construct].label);
@@ -39,9 +33,7 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
         let (arm, later) = (b.func[exit].arms[side], b.func[later_exit].arms[side]);
         let (phis, args) = (b.func[exit].phis.clone(), b.func.copy_args(jump));
         b.func.substitute(later, |value| {
-            phis.iter()
-                .position(|&phi| phi == value)
-                .map(|position| args[position])
+            Some(args[phis.iter().position(|&phi| phi == value)?])
         });
         let mut insts = std::mem::take(&mut b.func[later].insts);
         let later_jump = insts.pop().expect("an arm ends in a terminator");
@@ -62,41 +54,26 @@ fn merge_breaks(b: &mut Builder, second: Value) -> bool {
     };
     let mut budget = MAX_SPECULATED;
     let stops = |&value: &Value| {
-        let cost = if b.func[value].op.is_debug() {
-            Some(0)
-        } else {
-            speculation_cost(b.code(), value)
+        let cost = match b.func[value].op.is_debug() {
+            true => Some(0),
+            false => speculation_cost(b.code(), value),
         };
-        cost.and_then(|cost| budget.checked_sub(cost))
-            .inspect(|&rest| budget = rest)
-            .is_none()
+        let rest = cost.and_then(|cost| budget.checked_sub(cost));
+        rest.inspect(|&rest| budget = rest).is_none()
     };
-    let Some(earlier) = b
-        .placed()
-        .iter()
-        .rev()
-        .copied()
-        .find(stops)
-        .and_then(|first| ConditionalJump::of(b.func, first))
-    else {
+    let first = b.placed().iter().copied().rfind(stops);
+    let Some(earlier) = first.and_then(|first| ConditionalJump::of(b.func, first)) else {
         return false;
     };
-    let (first, [one, other]) = (
-        earlier.construct,
-        [earlier.leave, later.leave].map(|jump| &b.func[jump]),
-    );
+    let first = earlier.construct;
+    let outcome =
+        |exit: ConditionalJump| (b.func[exit.leave].label, b.func.args(exit.leave), exit.when);
     // A comparison of a phi may be what tells a driver the trip count.
     let counts_trips = |construct: Value| {
-        b.code()
-            .args(b.func[construct].args[0])
-            .iter()
-            .any(|&arg| b.inst(arg).op == Op::Phi)
+        let compared = b.code().args(b.func[construct].args[0]);
+        compared.iter().any(|&arg| b.inst(arg).op == Op::Phi)
     };
-    if (one.label, b.func.args_of(one), earlier.when)
-        != (other.label, b.func.args_of(other), later.when)
-        || counts_trips(first)
-        || counts_trips(second)
-    {
+    if outcome(earlier) != outcome(later) || counts_trips(first) || counts_trips(second) {
         return false;
     }
     let conditions = [first, second].map(|construct| b.func[construct].args[0]);
@@ -115,11 +92,7 @@ fn replace_condition_phis(b: &mut Builder, construct: Value) -> bool {
         return false;
     };
     let mut changed = false;
-    for (position, phi) in Args::from_slice(&b.func[exit].phis)
-        .into_iter()
-        .enumerate()
-        .rev()
-    {
+    for (position, phi) in b.func[exit].phis.clone().into_iter().enumerate().rev() {
         let new = match jumps.map(|jump| b.globals.bits(b.func.args(jump)[position])) {
             _ if b.ty(phi) != b.ty(condition) => continue,
             [Some(1), Some(0)] => condition,

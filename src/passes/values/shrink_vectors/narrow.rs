@@ -36,11 +36,8 @@ impl Narrower<'_> {
         }
         if op.is_construct() {
             let arms = b.func.copy_arms(label);
-            for phi in arms
-                .iter()
-                .flat_map(|&arm| b.func[arm].phis.clone())
-                .collect::<Args>()
-            {
+            let phis = arms.iter().flat_map(|&arm| b.func[arm].phis.clone());
+            for phi in Args::from_iter(phis) {
                 if let Some(narrowing) = self.narrowings.get(&phi) {
                     let entry = b.swizzle(b.func.resolve(b.func[phi].args[0]), &narrowing.kept);
                     b.func.set_arg(phi, 0, entry);
@@ -80,13 +77,9 @@ impl Narrower<'_> {
 }
 
 fn narrowed(b: &mut Builder, value: Value, narrowing: &Narrowing) -> Inst {
-    let ty = b
-        .globals
-        .vector_type(b.info(value).element, narrowing.kept.len() as u32);
-    Inst {
-        ty,
-        ..b.func[value]
-    }
+    let (mut inst, len) = (b.func[value], narrowing.kept.len() as u32);
+    inst.ty = b.globals.vector_type(b.info(value).element, len);
+    inst
 }
 
 fn widen(b: &mut Builder, old: Value, narrow: Value, narrowing: &Narrowing) {

@@ -89,9 +89,8 @@ impl Simplifier {
             inst.op == Op::CompositeExtract
                 && b.code().args_of(inst).split_last() == Some((&Value::literal(index), whole))
         };
-        if !parts.iter().zip(0..).all(is_part)
-            || b.globals.path_type(b.ty(whole[0]), &whole[1..]) != Some(ty)
-        {
+        let whole_type = || b.globals.path_type(b.ty(whole[0]), &whole[1..]);
+        if !parts.iter().zip(0..).all(is_part) || whole_type() != Some(ty) {
             return None;
         }
         let whole = Args::from_slice(whole);
@@ -128,18 +127,11 @@ impl Simplifier {
     /// A dynamic extract or insert whose index is a constant in range is a plain one.
     pub(super) fn constant_lane_access(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let (ty, args) = (b.func[value].ty, b.func.copy_args(value));
-        let lane = b
-            .globals
-            .index(args[args.len() - 1])
-            .filter(|&lane| lane < b.info(args[0]).len)?;
+        let lane = b.globals.index(args[args.len() - 1])?;
+        let lane = (lane < b.info(args[0]).len).then_some(Value::literal(lane))?;
         Some(match args[..] {
-            [vector, _] => self.emit(b, Op::CompositeExtract, ty, &[vector, Value::literal(lane)]),
-            _ => self.emit(
-                b,
-                Op::CompositeInsert,
-                ty,
-                &[args[1], args[0], Value::literal(lane)],
-            ),
+            [vector, _] => self.emit(b, Op::CompositeExtract, ty, &[vector, lane]),
+            _ => self.emit(b, Op::CompositeInsert, ty, &[args[1], args[0], lane]),
         })
     }
 }

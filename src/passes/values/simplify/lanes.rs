@@ -1,4 +1,4 @@
-//! Spells each vector in one instruction, from the places where its lanes were computed.
+//! Builds each vector in one instruction, from the values in which its lanes were computed.
 
 use super::Simplifier;
 use crate::analysis::Lane;
@@ -8,10 +8,8 @@ use smallvec::SmallVec;
 /// Like `Lane::trace`, but a lane of a null vector is a scalar constant.
 fn trace(b: &mut Builder, vector: Value, lane: u32) -> Lane {
     let lane = Lane::trace(b.code(), vector, lane);
-    match lane
-        .vector
-        .and_then(|(vector, lane)| b.globals.constant_part(vector, lane))
-    {
+    let part = |(vector, lane)| b.globals.constant_part(vector, lane);
+    match lane.vector.and_then(part) {
         Some(part) => Lane {
             scalar: Some(part),
             vector: None,
@@ -29,15 +27,12 @@ impl Simplifier {
         vector: Value,
         lane: u32,
     ) -> Option<Value> {
-        match trace(b, vector, lane) {
-            Lane {
-                scalar: Some(scalar),
-                ..
-            } => Some(scalar),
-            Lane {
-                vector: Some((vector, lane)),
-                ..
-            } => self.extract_from(b, value, vector, &[Value::literal(lane)]),
+        let lane = trace(b, vector, lane);
+        match (lane.scalar, lane.vector) {
+            (Some(scalar), _) => Some(scalar),
+            (_, Some((vector, lane))) => {
+                self.extract_from(b, value, vector, &[Value::literal(lane)])
+            }
             _ => Some(b.globals.undef(b.ty(value))),
         }
     }
@@ -49,10 +44,7 @@ impl Simplifier {
             return None;
         }
         let lanes: SmallVec<[Lane; 4]> = (0..info.len).map(|lane| trace(b, value, lane)).collect();
-        if lanes
-            .iter()
-            .any(|lane| lane.vector.is_some_and(|(vector, _)| vector == value))
-        {
+        if any_is_from(&lanes, value) {
             return None;
         }
         if lanes.iter().all(|lane| lane.is_undefined()) {
@@ -65,8 +57,8 @@ impl Simplifier {
             .or_else(|| insert(b, ty, &lanes))
             .or_else(|| construct(b, ty, &lanes))
             .or_else(|| joined_shuffles(b, value))?;
-        let inst = &b.func[value];
-        (inst.op != op || b.func.args(value) != &args[..]).then(|| self.emit(b, op, ty, &args))
+        let is_new = b.func[value].op != op || *b.func.args(value) != *args;
+        is_new.then(|| self.emit(b, op, ty, &args))
     }
 }
 
@@ -74,39 +66,36 @@ impl Simplifier {
 fn joined_shuffles(b: &mut Builder, value: Value) -> Option<(Op, Args)> {
     let lane = |lane| Lane::trace_through(b.code(), value, lane, |op| op == Op::VectorShuffle);
     let lanes: SmallVec<[Lane; 4]> = (0..b.info(value).len).map(lane).collect();
-    let is_further = lanes
-        .iter()
-        .all(|lane| lane.vector.is_none_or(|(vector, _)| vector != value));
-    is_further.then(|| shuffle(b, b.ty(value), &lanes))?
+    (!any_is_from(&lanes, value)).then(|| shuffle(b, b.ty(value), &lanes))?
+}
+
+fn any_is_from(lanes: &[Lane], vector: Value) -> bool {
+    let mut sources = lanes.iter().filter_map(|lane| lane.vector);
+    sources.any(|(source, _)| source == vector)
 }
 
 fn is_constant(b: &Builder, lane: &Lane) -> bool {
-    lane.scalar
-        .is_some_and(|scalar| b.globals.is_constant(scalar))
+    lane.scalar.is_some_and(|own| b.globals.is_constant(own))
+}
+
+fn is_computed(b: &Builder, lane: &Lane) -> bool {
+    !lane.is_undefined() && !is_constant(b, lane)
 }
 
 fn constant(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<Value> {
-    if !lanes
-        .iter()
-        .all(|lane| lane.is_undefined() || is_constant(b, lane))
-    {
+    if lanes.iter().any(|lane| is_computed(b, lane)) {
         return None;
     }
     // An undefined lane copies another, which may make the whole a splat.
     let filler = lanes.iter().find_map(|lane| lane.scalar)?;
-    let parts: Args = lanes
-        .iter()
-        .map(|lane| lane.scalar.unwrap_or(filler))
-        .collect();
+    let parts = Args::from_iter(lanes.iter().map(|lane| lane.scalar.unwrap_or(filler)));
     Some(b.globals.composite(ty, &parts))
 }
 
 /// The vector of this type that has all the lanes where they belong, but for `except`.
 fn in_place(b: &Builder, ty: Type, lanes: &[Lane], except: Option<u32>) -> Option<Value> {
-    let mut others = lanes
-        .iter()
-        .zip(0..)
-        .filter(|&(lane, index)| Some(index) != except && !lane.is_undefined());
+    let counts = |&(lane, index): &(&Lane, u32)| Some(index) != except && !lane.is_undefined();
+    let mut others = lanes.iter().zip(0..).filter(counts);
     let (source, _) = others.clone().next()?.0.vector?;
     (b.ty(source) == ty && others.all(|(lane, index)| lane.vector == Some((source, index))))
         .then_some(source)
@@ -114,11 +103,8 @@ fn in_place(b: &Builder, ty: Type, lanes: &[Lane], except: Option<u32>) -> Optio
 
 fn insert(b: &Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
     lanes.iter().zip(0..).find_map(|(lane, index)| {
-        let args = [
-            lane.scalar?,
-            in_place(b, ty, lanes, Some(index))?,
-            Value::literal(index),
-        ];
+        let (scalar, vector) = (lane.scalar?, in_place(b, ty, lanes, Some(index))?);
+        let args = [scalar, vector, Value::literal(index)];
         Some((Op::CompositeInsert, Args::from_slice(&args)))
     })
 }
@@ -126,10 +112,7 @@ fn insert(b: &Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
 /// Lanes of two vectors, or of one vector and constants.
 fn shuffle(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
     let mut sources: SmallVec<[Value; 2]> = SmallVec::new();
-    for lane in lanes
-        .iter()
-        .filter(|lane| !lane.is_undefined() && !is_constant(b, lane))
-    {
+    for lane in lanes.iter().filter(|lane| is_computed(b, lane)) {
         let (vector, _) = lane.vector?;
         if !sources.contains(&vector) {
             sources.push(vector);
@@ -141,40 +124,27 @@ fn shuffle(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
     }
     if has_constants {
         // A constant vector is one more declaration, so it has to save an instruction.
-        let (inserted, constructed) = (insert(b, ty, lanes), construct(b, ty, lanes));
-        let needs_no_extract = |(_, args): &(Op, Args)| {
-            args.iter()
-                .all(|&arg| b.inst(arg).op != Op::CompositeExtract)
-        };
-        if let Some(simpler) = inserted
-            .into_iter()
-            .chain(constructed)
-            .find(needs_no_extract)
-        {
+        let simpler = [insert(b, ty, lanes), construct(b, ty, lanes)];
+        let is_extract = |&arg: &Value| b.inst(arg).op == Op::CompositeExtract;
+        let needs_no_extract = |(_, args): &(Op, Args)| !args.iter().any(is_extract);
+        if let Some(simpler) = simpler.into_iter().flatten().find(needs_no_extract) {
             return Some(simpler);
         }
-        let only_constants: SmallVec<[Lane; 4]> = lanes
-            .iter()
-            .map(|lane| {
-                if is_constant(b, lane) {
-                    *lane
-                } else {
-                    Lane::default()
-                }
-            })
-            .collect();
+        let if_constant = |lane: &Lane| match is_constant(b, lane) {
+            true => *lane,
+            false => Lane::default(),
+        };
+        let only_constants: SmallVec<[Lane; 4]> = lanes.iter().map(if_constant).collect();
         sources.push(constant(b, ty, &only_constants)?);
     }
     let second = b.info(sources[0]).len;
     let mut args = Args::from_slice(&[sources[0], sources[sources.len() - 1]]);
+    let filler = || lanes.iter().find_map(|lane| lane.vector);
     args.extend(lanes.iter().zip(0..).map(|(lane, index)| {
         Value::literal(match lane.vector {
             Some((vector, picked)) if vector == sources[0] => picked,
             Some((_, picked)) => second + picked,
-            None if lane.is_undefined() => lanes
-                .iter()
-                .find_map(|lane| lane.vector)
-                .map_or(0, |(_, picked)| picked),
+            None if lane.is_undefined() => filler().map_or(0, |(_, picked)| picked),
             None => second + index,
         })
     }));
@@ -187,11 +157,8 @@ fn construct(b: &mut Builder, ty: Type, lanes: &[Lane]) -> Option<(Op, Args)> {
     let mut rest = lanes;
     while let Some(first) = rest.first() {
         let is_whole = |&(vector, _): &(Value, u32)| {
-            let len = b.info(vector).len;
-            (0..len).all(|lane| {
-                rest.get(lane as usize)
-                    .is_some_and(|own| own.vector == Some((vector, lane)))
-            })
+            let source = |lane: u32| rest.get(lane as usize)?.vector;
+            (0..b.info(vector).len).all(|lane| source(lane) == Some((vector, lane)))
         };
         let part = match first.vector.filter(is_whole) {
             Some((vector, _)) => vector,

@@ -34,47 +34,22 @@ fn types(globals: &mut Globals) -> Vec<Type> {
         types.extend([scalar, globals.vector_type(scalar, 2)]);
     }
     let column = [types[types.len() - 1].into(), Value::literal(2)];
-    types.push(
-        globals
-            .intern(Op::TypeMatrix, Type::NONE, &column)
-            .as_type(),
-    );
+    let matrix = globals.intern(Op::TypeMatrix, Type::NONE, &column);
+    types.push(matrix.as_type());
     types
 }
 
 fn random_lanes(globals: &Globals, ty: Type, rng: &mut Rng) -> Lanes {
     let info = globals.info(ty);
     let top = 1u64 << (info.width - 1);
+    let floats = [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 3.0, 0.3, 10.0];
+    let small = [0, 1, 2, 3, 4, 8, 15, 16, 31, 32, 255];
     let mut lane = || match info.scalar {
-        Scalar::Float => float_to_bits(
-            rng.choice([0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 3.0, 0.3, 10.0])
-                .unwrap(),
-            info.width,
-        )
-        .unwrap(),
+        Scalar::Float => float_to_bits(rng.choice(floats).unwrap(), info.width).unwrap(),
         _ => {
             let random = rng.u64(..);
-            rng.choice([
-                0,
-                1,
-                2,
-                3,
-                4,
-                8,
-                15,
-                16,
-                31,
-                32,
-                255,
-                top - 1,
-                top,
-                u64::MAX - 1,
-                u64::MAX,
-                random,
-                random,
-            ])
-            .unwrap()
-                & ((top - 1) | top)
+            let large = [top - 1, top, u64::MAX - 1, u64::MAX, random, random];
+            rng.choice([&small[..], &large].concat()).unwrap() & ((top - 1) | top)
         }
     };
     let (first, len) = (lane(), info.len * globals.info(info.element).len.max(1));
@@ -118,14 +93,10 @@ impl Instance<'_> {
             _ => return value,
         };
         for _ in 0..self.rng.usize(..6).saturating_sub(2) {
-            let constant = b
-                .globals
-                .constant_from_lanes(ty, &random_lanes(b.globals, ty, self.rng));
-            value = b.create(Inst::new(
-                ops[self.rng.usize(..ops.len())],
-                ty,
-                [value, constant],
-            ));
+            let lanes = random_lanes(b.globals, ty, self.rng);
+            let constant = b.globals.constant_from_lanes(ty, &lanes);
+            let op = ops[self.rng.usize(..ops.len())];
+            value = b.create(Inst::new(op, ty, [value, constant]));
         }
         value
     }
@@ -147,34 +118,25 @@ impl Instance<'_> {
                 };
                 Some(self.slots[slot])
             }
-            Term::Number(number) => Some(b.globals.splat(
-                has_lanes.then_some(ty)?,
-                number_bits(number, b.globals.info(ty))?,
-            )),
+            Term::Number(number) => {
+                let bits = number_bits(number, b.globals.info(has_lanes.then_some(ty)?))?;
+                Some(b.globals.splat(ty, bits))
+            }
             Term::Apply(op, terms) => {
                 let mut args = Args::new();
                 for term in terms {
                     let any = self.types[self.rng.usize(..self.types.len())];
                     let like_last = args.last().map_or(any, |&last| b.ty(last));
-                    let ty = self.rng.choice([
-                        ty,
-                        ty,
-                        ty,
-                        like_last,
-                        like_last,
-                        any,
-                        b.globals.lane_type(ty),
-                        self.types[0],
-                    ])?;
+                    let (lane, bool) = (b.globals.lane_type(ty), self.types[0]);
+                    let choices = [ty, ty, ty, like_last, like_last, any, lane, bool];
+                    let ty = self.rng.choice(choices)?;
                     args.push(self.build(b, term, ty)?);
                 }
                 let inst = b.func.make(op, ty, &args);
-                let zeros: Vec<_> = args
-                    .iter()
-                    .map(|&arg| random_lanes(b.globals, b.ty(arg), self.rng))
-                    .collect();
-                (typecheck(b.code(), &inst).is_ok() && evaluate(b.code(), &inst, &zeros).is_some())
-                    .then(|| b.create(inst))
+                let sample = |&arg: &Value| random_lanes(b.globals, b.ty(arg), self.rng);
+                let samples: Vec<_> = args.iter().map(sample).collect();
+                typecheck(b.code(), &inst).ok()?;
+                evaluate(b.code(), &inst, &samples).map(|_| b.create(inst))
             }
         }
     }
@@ -182,27 +144,18 @@ impl Instance<'_> {
 
 fn interpret(code: Code, value: Value, inputs: &[(Value, Lanes)]) -> Option<Lanes> {
     let inst = code.inst(value);
+    let operand = |&arg: &Value| interpret(code, arg, inputs);
     match inst.op {
-        Op::FunctionParameter => inputs
-            .iter()
-            .find(|(input, _)| *input == value)
-            .map(|(_, lanes)| lanes.clone()),
+        Op::FunctionParameter => Some(inputs.iter().find(|(input, _)| *input == value)?.1.clone()),
         _ if value.is_global() => constant_lanes(code.globals, value),
         // The side that is not chosen may be undefined.
-        Op::Select if code.info(inst.args[0]).kind == Kind::Scalar => interpret(
-            code,
-            inst.args[2 - interpret(code, inst.args[0], inputs)?[0] as usize],
-            inputs,
-        ),
-        _ => evaluate(
-            code,
-            inst,
-            &code
-                .args(value)
-                .iter()
-                .map(|&arg| interpret(code, arg, inputs))
-                .collect::<Option<Vec<_>>>()?,
-        ),
+        Op::Select if code.info(inst.args[0]).kind == Kind::Scalar => {
+            operand(&inst.args[2 - operand(&inst.args[0])?[0] as usize])
+        }
+        _ => {
+            let operands: Option<Vec<_>> = code.args(value).iter().map(operand).collect();
+            evaluate(code, inst, &operands?)
+        }
     }
 }
 
@@ -237,11 +190,9 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
         };
         let Instance { slots, inputs, .. } = instance;
         // What an exact rule makes must not be rewritten further by an inexact one.
-        b.globals.target.exact_widths = if rule.is_inexact {
-            0
-        } else {
-            Target::ALL_WIDTHS
-        };
+        if !rule.is_inexact {
+            b.globals.target.exact_widths = Target::ALL_WIDTHS;
+        }
         let Some(result) = b.build(Label::BODY, |b| {
             Simplifier::new(0, true).apply_first(b, value, [rule].into_iter())
         }) else {
@@ -250,18 +201,12 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
         b.globals.target.exact_widths = 0;
         let code = b.code();
         for &new in &code.func[Label::BODY].insts {
-            assert_eq!(
-                typecheck(code, &code.func[new]),
-                Ok(()),
-                "{:?}",
-                rule.pattern
-            );
+            let checked = typecheck(code, &code.func[new]);
+            assert_eq!(checked, Ok(()), "{:?}", rule.pattern);
         }
         for _ in 0..SAMPLES {
-            let inputs = inputs
-                .iter()
-                .map(|&input| (input, random_lanes(code.globals, code.ty(input), rng)));
-            let inputs: Vec<_> = inputs.collect();
+            let sample = |&input: &Value| (input, random_lanes(code.globals, code.ty(input), rng));
+            let inputs: Vec<_> = inputs.iter().map(sample).collect();
             let Some(expected) = interpret(code, value, &inputs) else {
                 continue;
             };
@@ -272,11 +217,8 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
                     rule.pattern
                 ),
                 // The evaluator gives up on a float that leaves the normal range.
-                None if rule.is_inexact
-                    || slots.iter().any(|&slot| code.globals.is_undef(slot)) =>
-                {
-                    continue;
-                }
+                None if rule.is_inexact => continue,
+                None if slots.iter().any(|&slot| code.globals.is_undef(slot)) => continue,
                 None => panic!("{:?} becomes undefined on {inputs:x?}", rule.pattern),
             }
             agreed += 1;
@@ -291,20 +233,11 @@ fn check(rule: &'static Rule, globals: &mut Globals, types: &[Type], rng: &mut R
 
 #[test]
 fn every_rule_keeps_the_value() {
-    let capabilities = vec![Capability::Float16 as u32];
-    let mut globals = Globals::new(
-        Target {
-            capabilities,
-            ..Target::default()
-        },
-        0,
-    );
+    let mut globals = Globals::new(Target::default(), 0);
+    globals.target.require(Capability::Float16);
     let (types, mut rng) = (types(&mut globals), Rng::with_seed(0));
     for rule in (0..Op::COUNT as u16).flat_map(|number| rules_for(Op(number))) {
-        assert!(
-            check(rule, &mut globals, &types, &mut rng) >= SAMPLES,
-            "{:?} is hardly reached",
-            rule.pattern
-        );
+        let agreed = check(rule, &mut globals, &types, &mut rng);
+        assert!(agreed >= SAMPLES, "{:?} is hardly reached", rule.pattern);
     }
 }

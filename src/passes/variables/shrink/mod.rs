@@ -28,41 +28,31 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 /// load or store one vector or one known lane.
 pub fn narrow_global(module: &mut Module, variable: Value, lanes: u32) {
     let globals = &module.globals;
-    let arrays = globals
-        .levels(globals.code().pointee(variable))
-        .map(|ty| globals.info(ty));
-    let lengths = arrays
-        .filter(|info| !info.has_lanes())
-        .map(|info| info.len)
-        .collect();
+    let levels = globals.levels(globals.code().pointee(variable));
+    let arrays = levels.filter(|&ty| !globals.info(ty).has_lanes());
+    let lengths = arrays.map(|ty| globals.info(ty).len).collect();
     let shrunk = Shrunk {
         lengths,
         lanes,
         variable: Value::NONE,
     };
-    apply(
-        module,
-        FxHashMap::from_iter([((Value::NONE, variable), shrunk)]),
-    );
+    let plan = FxHashMap::from_iter([((Value::NONE, variable), shrunk)]);
+    apply(module, plan);
     module.replace_variable(variable, None);
 }
 
 fn apply(module: &mut Module, mut plan: FxHashMap<Key, Shrunk>) -> bool {
     let globals: Vec<Value> = module.variables().collect();
     for variable in globals {
-        if let Some(shrunk) = plan
-            .get_mut(&(Value::NONE, variable))
-            .filter(|shrunk| !shrunk.is_empty())
-        {
+        let shrunk = plan.get_mut(&(Value::NONE, variable));
+        if let Some(shrunk) = shrunk.filter(|shrunk| !shrunk.is_empty()) {
             let original = module.globals[variable];
             let inst = shrunk.declaration(&mut module.globals, original);
             shrunk.variable = module.globals.declare(inst);
             module.add_beside(variable, shrunk.variable);
         }
     }
-    for index in module.trees() {
-        module.edit(index, |b| rewrite(b, &mut plan));
-    }
+    module.edit_trees(|b| rewrite(b, &mut plan));
     true
 }
 
@@ -79,16 +69,14 @@ fn rewrite(b: &mut Builder, plan: &mut FxHashMap<Key, Shrunk>) -> bool {
         }
     }
     let mut copies = ValueMap::default();
-    b.rewrite_each(
-        |op| op.is_access() || op == Op::AccessChain,
-        |b, value| {
-            let inst = &b.func[value];
-            match plan.get(&key(b.code(), root_of(b.code(), inst.args[0]))) {
-                Some(shrunk) if inst.op.is_access() => shrunk.redirect(b, value, &mut copies),
-                Some(_) => {}
-                None => b.place(value),
-            }
-        },
-    );
+    let takes_pointer = |op: Op| op.is_access() || op == Op::AccessChain;
+    b.rewrite_each(takes_pointer, |b, value| {
+        let inst = &b.func[value];
+        match plan.get(&key(b.code(), root_of(b.code(), inst.args[0]))) {
+            Some(shrunk) if inst.op.is_access() => shrunk.redirect(b, value, &mut copies),
+            Some(_) => {}
+            None => b.place(value),
+        }
+    });
     true
 }

@@ -1,7 +1,7 @@
 //! The smaller shape of a variable, and the accesses to it.
 
 use crate::analysis::{Path, all_lanes, lanes_in, mask_of};
-use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Operands, Store, Type, Value, ValueMap};
+use crate::ir::{Args, Builder, Globals, Inst, Kind, Op, Operands, Type, Value, ValueMap};
 use smallvec::SmallVec;
 
 pub struct Shrunk {
@@ -20,32 +20,24 @@ impl Shrunk {
     fn ty(&self, globals: &mut Globals, old: Type, depth: usize) -> Type {
         let leaf = globals.leaf_type(old);
         let leaf = globals.vector_type(globals.lane_type(leaf), self.lanes.count_ones());
-        self.lengths[depth..]
-            .iter()
-            .rfold(leaf, |element, &length| {
-                let length = globals.uint(length);
-                globals.array_type(element, length)
-            })
+        let lengths = self.lengths[depth..].iter();
+        lengths.rfold(leaf, |element, &length| {
+            let length = globals.uint(length);
+            globals.array_type(element, length)
+        })
     }
 
     fn constant(&self, globals: &mut Globals, old: Value, depth: usize) -> Value {
         let ty = self.ty(globals, globals[old].ty, depth);
         if globals[old].op != Op::ConstantComposite {
-            return if globals[old].ty == ty {
-                old
-            } else {
-                globals.null(ty)
-            };
+            let fits = globals[old].ty == ty;
+            return if fits { old } else { globals.null(ty) };
         }
         let parts = globals.copy_args(old);
-        let parts: Args = match self.lengths.get(depth) {
-            Some(&length) => parts[..length as usize]
-                .iter()
-                .map(|&part| self.constant(globals, part, depth + 1))
-                .collect(),
-            None => lanes_in(self.lanes)
-                .map(|lane| parts[lane as usize])
-                .collect(),
+        let shrink = |&part: &Value| self.constant(globals, part, depth + 1);
+        let parts = match self.lengths.get(depth) {
+            Some(&length) => Args::from_iter(parts[..length as usize].iter().map(shrink)),
+            None => Args::from_iter(lanes_in(self.lanes).map(|lane| parts[lane as usize])),
         };
         if globals.info(ty).kind == Kind::Scalar {
             parts[0]
@@ -100,40 +92,27 @@ impl Shrunk {
         };
         let mut inst = b.func.with_arg(inst, 0, pointer);
         if inst.op != Op::Store {
-            inst.ty = if inst.op == Op::Load {
-                b.code().pointee(pointer)
-            } else {
-                inst.ty
-            };
+            if inst.op == Op::Load {
+                inst.ty = b.code().pointee(pointer);
+            }
             let mut result = b.insert(inst);
             if old.is_aggregate() {
                 return copies[access] = result;
             } else if old.kind == Kind::Vector {
-                let picks: SmallVec<[u32; 4]> = (0..old.len)
-                    .map(|lane| self.position(lane).unwrap_or(0))
-                    .collect();
-                result = b.swizzle(result, &picks);
+                let picks = (0..old.len).map(|lane| self.position(lane).unwrap_or(0));
+                result = b.swizzle(result, &picks.collect::<SmallVec<[u32; 4]>>());
             }
             return b.replace(access, result);
         }
-        let Store {
-            value: mut data,
-            mut mask,
-            ..
-        } = inst.as_store();
+        let [_, mut data, mut mask] = inst.args.head();
         if old.kind == Kind::Vector {
-            let lanes = mask_of(
-                lanes_in(mask.number() & self.lanes).filter_map(|lane| self.position(lane)),
-            );
+            let written = lanes_in(mask.number() & self.lanes);
+            let lanes = mask_of(written.filter_map(|lane| self.position(lane)));
             if lanes == 0 {
                 return;
             }
             data = b.swizzle(data, &lanes_in(self.lanes).collect::<SmallVec<[u32; 4]>>());
-            mask = if lanes == all_lanes(self.lanes.count_ones()) {
-                Inst::WHOLE
-            } else {
-                Value::literal(lanes)
-            };
+            mask = Inst::write_mask(lanes, self.lanes.count_ones());
         } else if old.is_aggregate() {
             data = match b.globals.is_constant(data) {
                 true => self.constant(b.globals, data, depth),

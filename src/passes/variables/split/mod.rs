@@ -54,9 +54,7 @@ pub fn run_on_globals(module: &mut Module, _: &Options) -> bool {
         return false;
     }
     let mut splitter = Splitter::new(&shapes);
-    for index in module.trees() {
-        module.edit(index, |b| splitter.function(b));
-    }
+    module.edit_trees(|b| splitter.function(b));
     for (variable, piece) in splitter.created {
         module.add_beside(variable, piece);
     }
@@ -93,12 +91,10 @@ impl<'a> Position<'a> {
     fn part(&self, globals: &Globals, index: u32) -> Option<Self> {
         let mut part = self.clone();
         part.ty = globals.part_type(self.ty, index)?;
-        part.shape = self
-            .shape
-            .and_then(|shape| shape.part(globals.info(self.ty).kind, index));
-        part.is_relaxed |= globals
-            .member_decoration(self.ty, Some(index), Decoration::RelaxedPrecision)
-            .is_some();
+        let kind = globals.info(self.ty).kind;
+        part.shape = self.shape.and_then(|shape| shape.part(kind, index));
+        let relaxed = globals.member_decoration(self.ty, Some(index), Decoration::RelaxedPrecision);
+        part.is_relaxed |= relaxed.is_some();
         if self.cut() == Cut::Apart {
             part.key.push(index);
         }
@@ -138,18 +134,14 @@ impl<'a> Splitter<'a> {
                 _ => self.redirect(b, value, shape),
             }
         });
-        b.func
-            .variables
-            .retain(|variable| !self.shapes.contains_key(variable));
+        let is_kept = |variable: &Value| !self.shapes.contains_key(variable);
+        b.func.variables.retain(is_kept);
         changed
     }
 
     fn redirect(&mut self, b: &mut Builder, access: Value, shape: &'a Shape) {
-        let Path {
-            root: variable,
-            indices,
-            ..
-        } = Path::of(b.code(), b.func[access].args[0]);
+        let path = Path::of(b.code(), b.func[access].pointer());
+        let variable = path.root;
         let mut position = Some(Position {
             variable,
             shape: Some(shape),
@@ -158,10 +150,9 @@ impl<'a> Splitter<'a> {
             key: SmallVec::new(),
             arrays: SmallVec::new(),
         });
-        let mut indices = &indices[..];
-        while let Some(outer) = position
-            .as_mut()
-            .filter(|position| position.cut() != Cut::None)
+        let mut indices = &path.indices[..];
+        while let Some(outer) = position.as_mut()
+            && outer.cut() != Cut::None
             && let Some(&index) = indices.split_off_first()
         {
             if outer.cut() == Cut::Through {
@@ -191,24 +182,18 @@ impl<'a> Splitter<'a> {
     ) -> Value {
         if position.cut() == Cut::None {
             let mut pointer = self.piece(b, position);
-            for &index in position
-                .arrays
-                .iter()
-                .map(|(_, index)| index)
-                .chain(indices)
-            {
-                pointer = b
-                    .deref(pointer, index)
-                    .expect("the piece has the type of the part");
+            let outer = position.arrays.iter().map(|(_, index)| index);
+            for &index in outer.chain(indices) {
+                let part = b.deref(pointer, index);
+                pointer = part.expect("the piece has the type of the part");
             }
             let inst = b.func.with_arg(inst, 0, pointer);
             return b.insert(inst);
         }
         let mut parts = Args::new();
         for index in 0..b.globals.info(position.ty).len {
-            let part = position
-                .part(b.globals, index)
-                .expect("the index is in range");
+            let part = position.part(b.globals, index);
+            let part = part.expect("the index is in range");
             let inst = match inst.op {
                 Op::Store => {
                     let data = b.extract(inst.as_store().value, index);
@@ -233,18 +218,12 @@ impl<'a> Splitter<'a> {
         if let Some(&piece) = self.pieces.get(&(variable, position.key.clone())) {
             return piece;
         }
-        let ty = position
-            .arrays
-            .iter()
-            .rfold(position.ty, |ty, &(length, _)| {
-                b.globals.array_type(ty, length)
-            });
+        let wrap = |ty, &(length, _): &(Value, Value)| b.globals.array_type(ty, length);
+        let ty = position.arrays.iter().rfold(position.ty, wrap);
         let mut inst = *b.inst(variable);
         inst.ty = b.globals.pointer_type(b.info(variable).class, ty);
-        inst.flags.set(
-            Flags::RELAXED,
-            position.is_relaxed && b.globals.info(position.ty).kind != Kind::Struct,
-        );
+        let is_relaxed = position.is_relaxed && b.globals.info(position.ty).kind != Kind::Struct;
+        inst.flags.set(Flags::RELAXED, is_relaxed);
         decorate_pointers(b.globals, &mut inst);
         if let [class, initializer, _] = inst.args.head()
             && initializer.is_some()
@@ -254,14 +233,13 @@ impl<'a> Splitter<'a> {
             inst.args = Operands::new([class, part]);
         }
         let piece = if variable.is_local() {
-            b.func.add(inst)
+            let piece = b.func.add(inst);
+            b.func.variables.push(piece);
+            self.describe(b, position, piece);
+            piece
         } else {
             b.globals.declare(inst)
         };
-        if variable.is_local() {
-            b.func.variables.push(piece);
-            self.describe(b, position, piece);
-        }
         self.pieces.insert((variable, position.key.clone()), piece);
         self.created.push((variable, piece));
         piece
@@ -269,13 +247,10 @@ impl<'a> Splitter<'a> {
 
     /// Tells the debugger which part of the source's variable a piece is.
     fn describe(&self, b: &mut Builder, position: &Position, piece: Value) {
-        let Some(record) = self
-            .declarations
-            .get(&position.variable)
-            .map(|&record| b.func[record])
-        else {
+        let Some(&record) = self.declarations.get(&position.variable) else {
             return;
         };
+        let record = b.func[record];
         if position.arrays.is_empty()
             && b.globals.ext_set(record.args[0]) == Some(ExtSet::ShaderDebugInfo)
         {
@@ -292,12 +267,8 @@ impl<'a> Splitter<'a> {
 fn decorate_pointers(globals: &mut Globals, piece: &mut Inst) {
     let held = globals.info(globals.leaf_type(globals.info(piece.ty).element));
     if held.class == Class::PHYSICAL_BUFFER && piece.decorations.is_empty() {
-        globals.decorate(
-            &mut piece.decorations,
-            None,
-            Decoration::AliasedPointer,
-            &[],
-        );
+        let decorations = &mut piece.decorations;
+        globals.decorate(decorations, None, Decoration::AliasedPointer, &[]);
     }
 }
 
@@ -320,20 +291,13 @@ fn project(
             project(globals, parts[key[0] as usize], shape, &key[1..], ty)
         }
         (Cut::Through, _) => {
-            let (shape, element) = (
-                shape.and_then(|shape| shape.part(kind, 0)),
-                globals.info(ty).element,
-            );
-            let parts: Args = parts
-                .iter()
-                .map(|&part| project(globals, part, shape, key, element))
-                .collect();
+            let shape = shape.and_then(|shape| shape.part(kind, 0));
+            let element = globals.info(ty).element;
+            let project_part = |&part: &Value| project(globals, part, shape, key, element);
+            let parts: Args = parts.iter().map(project_part).collect();
             let is_plain = parts.iter().all(|&part| globals.is_constant(part));
-            globals.intern(
-                if is_plain { Op::ConstantComposite } else { op },
-                ty,
-                &parts,
-            )
+            let op = if is_plain { Op::ConstantComposite } else { op };
+            globals.intern(op, ty, &parts)
         }
     }
 }
