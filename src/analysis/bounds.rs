@@ -1,4 +1,4 @@
-//! What the instructions that compute a number say about its size.
+//! Range and known-bits analysis, from the instructions that compute a number.
 
 use super::float_from_bits;
 use crate::ir::{Code, Op, Value};
@@ -29,9 +29,8 @@ impl Bounds {
 
     fn within(code: Code, value: Value, depth: usize) -> Self {
         let all = u64::MAX >> (64 - code.info(value).width.clamp(1, 64));
-        let known = Self::derive(code, value, depth)
-            .map(|Self { max, bits }| Self::new(max.min(all), bits & all));
-        known.unwrap_or(Self::new(all, all))
+        let Self { max, bits } = Self::derive(code, value, depth).unwrap_or(Self::new(all, all));
+        Self::new(max.min(all), bits & all)
     }
 
     /// The bounds of the result before it is cut to its width.

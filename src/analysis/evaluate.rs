@@ -16,11 +16,8 @@ pub fn constant_lanes(globals: &Globals, constant: Value) -> Option<Lanes> {
             .map(|lane| globals.lane_bits(constant, lane))
             .collect(),
         (Kind::Matrix, Op::ConstantComposite) => {
-            let columns: Option<Vec<Lanes>> = globals
-                .args_of(inst)
-                .iter()
-                .map(|&column| constant_lanes(globals, column))
-                .collect();
+            let column = |&column: &Value| constant_lanes(globals, column);
+            let columns: Option<Vec<Lanes>> = globals.args_of(inst).iter().map(column).collect();
             Some(columns?.into_iter().flatten().collect())
         }
         _ => None,
@@ -36,42 +33,32 @@ fn mask(width: u8) -> u64 {
 }
 
 /// The result of `inst` if its operands have these lanes. `None` where the result is undefined or
-/// the device's own business, and for all that is no arithmetic.
+/// implementation-defined, and for an instruction that is not arithmetic.
 pub fn evaluate(code: Code, inst: &Inst, operands: &[Lanes]) -> Option<Lanes> {
-    let (result, source) = (
-        code.globals.info(inst.ty),
-        code.info(*code.args_of(inst).first()?),
-    );
+    let result = code.globals.info(inst.ty);
+    let source = code.info(*code.args_of(inst).first()?);
     let infos = code.args_of(inst).iter().map(|&arg| code.info(arg));
-    if infos
-        .chain([result])
-        .any(|info| info.scalar == Scalar::Other || !info.is_plain_data())
-    {
+    let is_number = |info: &TypeInfo| info.scalar != Scalar::Other && info.is_plain_data();
+    if !infos.chain([result]).all(is_number) {
         return None;
     }
-    let widths = [source, result].map(|info| {
-        if info.scalar == Scalar::Float {
-            info.width
-        } else {
-            0
-        }
-    });
+    let float_width = |info: &TypeInfo| (info.scalar == Scalar::Float).then_some(info.width);
+    let widths = float_width(source).unwrap_or(0) | float_width(result).unwrap_or(0);
     let context = Context {
         op: inst.op,
         result,
         source,
-        is_exact: code.is_exact(inst, widths[0] | widths[1]),
-        truncates: code.globals.target.truncating_widths & (widths[0] | widths[1]) != 0,
+        is_exact: code.is_exact(inst, widths),
+        truncates: code.globals.target.truncating_widths & widths != 0,
     };
     let len = (result.len * code.globals.info(result.element).len.max(1)) as usize;
     if let Some(lanes) = context.across_lanes(operands, len) {
         return (lanes.len() == len).then_some(lanes);
     }
     let lane = |lane: usize| {
-        let args = operands
-            .iter()
-            .map(|lanes| lanes.get(if lanes.len() == 1 { 0 } else { lane }).copied());
-        Some(context.lane(&args.collect::<Option<Lanes>>()?)? & mask(result.width))
+        let pick = |lanes: &Lanes| lanes.get(if lanes.len() == 1 { 0 } else { lane }).copied();
+        let args: Lanes = operands.iter().map(pick).collect::<Option<_>>()?;
+        Some(context.lane(&args)? & mask(result.width))
     };
     (0..len).map(lane).collect()
 }
@@ -94,11 +81,8 @@ impl Context<'_> {
             Op::Bitcast => self.bitcast(first),
             Op::Transpose if self.result.kind == Kind::Matrix => {
                 let rows = self.result.len as usize;
-                Some(
-                    (0..rows)
-                        .flat_map(|row| first.iter().skip(row).step_by(rows).copied())
-                        .collect(),
-                )
+                let row = |row| first.iter().skip(row).step_by(rows).copied();
+                Some((0..rows).flat_map(row).collect())
             }
             Op::Dot
             | Op::Length
@@ -112,37 +96,24 @@ impl Context<'_> {
             | Op::MatrixTimesMatrix
                 if !self.is_exact =>
             {
-                let floats = |lanes: &Lanes| {
-                    lanes
-                        .iter()
-                        .map(|&bits| float_from_bits(bits, self.source.width))
-                        .collect()
-                };
+                let decode = |&bits: &u64| float_from_bits(bits, self.source.width);
+                let encode = |&number: &f64| float_to_bits(number, self.result.width);
+                let floats = |lanes: &Lanes| lanes.iter().map(decode).collect();
                 let operands: Vec<Vec<f64>> = operands.iter().map(floats).collect::<Option<_>>()?;
                 let result = float::geometric(self.op, &operands, len)?;
-                result
-                    .into_iter()
-                    .map(|number| float_to_bits(number, self.result.width))
-                    .collect()
+                result.iter().map(encode).collect()
             }
             _ => None,
         }
     }
 
     fn bitcast(&self, lanes: &Lanes) -> Option<Lanes> {
-        let (from, to) = (
-            usize::from(self.source.width / 8),
-            usize::from(self.result.width / 8),
-        );
-        let bytes: Vec<u8> = lanes
-            .iter()
-            .flat_map(|lane| lane.to_le_bytes().into_iter().take(from))
-            .collect();
+        let [from, to] = [self.source, self.result].map(|info| usize::from(info.width / 8));
+        let low_bytes = |lane: &u64| lane.to_le_bytes().into_iter().take(from);
+        let bytes: Vec<u8> = lanes.iter().flat_map(low_bytes).collect();
         let lane = |bytes: &[u8]| {
-            let bits = bytes
-                .iter()
-                .rev()
-                .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+            let bits = bytes.iter().rfold(0, append);
             let is_special = self.result.scalar == Scalar::Float
                 && float_from_bits(bits, self.result.width).is_none();
             (!is_special).then_some(bits)
@@ -162,9 +133,7 @@ impl Context<'_> {
 
     fn converted(&self, integer: i128) -> Option<u64> {
         let number = integer as f64;
-        (number as i128 == integer)
-            .then(|| self.rounded(number))
-            .flatten()
+        self.rounded(number).filter(|_| number as i128 == integer)
     }
 
     /// How a conversion rounds is up to the device, unless nothing is lost.
@@ -174,16 +143,13 @@ impl Context<'_> {
     }
 
     fn float_lane(&self, args: &[u64]) -> Option<u64> {
-        let numbers = args
-            .iter()
-            .map(|&bits| float_from_bits(bits, self.source.width));
-        let numbers: SmallVec<[f64; 4]> = numbers.collect::<Option<_>>()?;
+        let decode = |&bits: &u64| float_from_bits(bits, self.source.width);
+        let numbers: SmallVec<[f64; 4]> = args.iter().map(decode).collect::<Option<_>>()?;
         let (first, range) = (numbers[0].trunc(), 2f64.powi(self.result.width.into()));
+        let signed_range = -range / 2.0..range / 2.0;
         match self.op {
             Op::ConvertFToU => (numbers[0] >= 0.0 && first < range).then_some(first as u64),
-            Op::ConvertFToS => (-range / 2.0..range / 2.0)
-                .contains(&first)
-                .then_some(first as i64 as u64),
+            Op::ConvertFToS => signed_range.contains(&first).then_some(first as i64 as u64),
             Op::FConvert => self.rounded(numbers[0]),
             op if self.result.scalar == Scalar::Bool => {
                 float::compared(op, &numbers).map(u64::from)
@@ -191,10 +157,8 @@ impl Context<'_> {
             _ if self.truncates => None,
             op => {
                 let approximated = || float::approximated(op, &numbers).filter(|_| !self.is_exact);
-                float_to_bits(
-                    float::correctly_rounded(op, &numbers).or_else(approximated)?,
-                    self.result.width,
-                )
+                let number = float::correctly_rounded(op, &numbers).or_else(approximated)?;
+                float_to_bits(number, self.result.width)
             }
         }
     }

@@ -29,9 +29,8 @@ pub fn float_from_bits(bits: u64, width: u8) -> Option<f64> {
 pub fn float_to_bits(number: f64, width: u8) -> Option<u64> {
     let bits = match width {
         16 => {
-            let half: Half = Double::from_bits(number.to_bits().into())
-                .convert(&mut false)
-                .value;
+            let double = Double::from_bits(number.to_bits().into());
+            let half: Half = double.convert(&mut false).value;
             half.to_bits() as u64
         }
         32 => (number as f32).to_bits().into(),
@@ -124,46 +123,35 @@ pub fn geometric(op: Op, operands: &[Vec<f64>], result_len: usize) -> Option<Vec
     let transform = |matrix: &[f64], vector: &[f64]| -> Vec<f64> {
         let rows = matrix.len() / vector.len();
         let row = |row: usize| {
-            matrix[row..]
-                .iter()
-                .step_by(rows)
-                .zip(vector)
-                .map(|(m, v)| m * v)
-                .sum()
+            let elements = matrix[row..].iter().step_by(rows);
+            elements.zip(vector).map(|(m, v)| m * v).sum()
         };
         (0..rows).map(row).collect()
     };
     let result = match (op, operands) {
         (Op::Dot, [x, y]) => vec![dot(x, y)],
         (Op::Length, [x]) => vec![dot(x, x).sqrt()],
-        (Op::Distance, [x, y]) => vec![
-            x.iter()
-                .zip(y)
-                .map(|(x, y)| (x - y) * (x - y))
-                .sum::<f64>()
-                .sqrt(),
-        ],
+        (Op::Distance, [x, y]) => {
+            let difference = Vec::from_iter(x.iter().zip(y).map(|(x, y)| x - y));
+            vec![dot(&difference, &difference).sqrt()]
+        }
         (Op::Normalize, [x]) => x.iter().map(|lane| lane / dot(x, x).sqrt()).collect(),
         (Op::Cross, [x, y]) if x.len() == 3 => [(1, 2), (2, 0), (0, 1)]
             .map(|(i, j)| x[i] * y[j] - x[j] * y[i])
             .into(),
-        (Op::Reflect, [x, n]) => x
-            .iter()
-            .zip(n)
-            .map(|(lane, normal)| lane - 2.0 * dot(x, n) * normal)
-            .collect(),
+        (Op::Reflect, [x, n]) => {
+            let scale = 2.0 * dot(x, n);
+            x.iter().zip(n).map(|(x, n)| x - scale * n).collect()
+        }
         (Op::VectorTimesMatrix, [v, m]) => m.chunks(v.len()).map(|column| dot(v, column)).collect(),
         (Op::MatrixTimesVector, [m, v]) => transform(m, v),
         (Op::MatrixTimesMatrix, [m, n]) => {
             let inner = (m.len() * n.len() / result_len).isqrt().max(1);
-            n.chunks(inner)
-                .flat_map(|column| transform(m, column))
-                .collect()
+            Vec::from_iter(n.chunks(inner).flat_map(|column| transform(m, column)))
         }
-        (Op::OuterProduct, [x, y]) => y
-            .iter()
-            .flat_map(|y| x.iter().map(move |x| x * y))
-            .collect(),
+        (Op::OuterProduct, [x, y]) => {
+            Vec::from_iter(y.iter().flat_map(|y| x.iter().map(move |x| x * y)))
+        }
         _ => return None,
     };
     (result.len() == result_len).then_some(result)

@@ -31,7 +31,7 @@ pub fn is_repeatable(code: Code, inst: &Inst) -> bool {
     }
 }
 
-/// Whether an instruction may run earlier, in the company of more invocations, if it runs anyway.
+/// Whether an instruction that runs anyway may run earlier, where more invocations are active.
 #[inline]
 pub fn may_leave_arm(code: Code, inst: &Inst) -> bool {
     is_repeatable(code, inst) && may_gain_company(code, inst)
@@ -76,7 +76,7 @@ pub fn may_pass_phi(code: Code, value: Value) -> bool {
     code.info(value).is_plain_data() && may_gain_user(code, value)
 }
 
-/// Whether anything may use a value but the loads and stores that do.
+/// Whether a value may get users besides the loads and stores that it already has.
 #[inline]
 pub fn may_gain_user(code: Code, value: Value) -> bool {
     !is_rounded_for_store(code, code.inst(value)) && !points_into_physical_matrix(code, value)
@@ -161,6 +161,7 @@ fn relies_on_uniform_index(code: Code, inst: &Inst) -> bool {
     }
 }
 
+/// Whether a pointer or handle may have been chosen by an index that must be dynamically uniform.
 #[inline]
 fn may_be_picked(code: Code, value: Value) -> bool {
     let (inst, info) = (code.inst(value), code.info(value));
@@ -226,18 +227,14 @@ fn is_handle_variable(code: Code, pointer: Value) -> bool {
 fn cannot_fault(code: Code, load: &Inst) -> bool {
     let path = Path::of(code, load.args[0]);
     let part = |ty, &index| {
-        code.globals
-            .part_type(ty, code.globals.index(index)?)
-            .filter(|_| code.globals.info(ty).len > 0)
+        let part = code.globals.part_type(ty, code.globals.index(index)?);
+        part.filter(|_| code.globals.info(ty).len > 0)
     };
     let is_there =
-        path.class.is_private() || path.class == Class::PUSH_CONSTANT || path.class == Class::INPUT;
+        path.class.is_private() || matches!(path.class, Class::PUSH_CONSTANT | Class::INPUT);
+    let leaf = || path.indices.iter().try_fold(code.pointee(path.root), part);
     is_there
         && code.inst(path.root).op == Op::Variable
         && !memory_flags(code, load).intersects(CHANGING)
-        && path
-            .indices
-            .iter()
-            .try_fold(code.pointee(path.root), part)
-            .is_some()
+        && leaf().is_some()
 }

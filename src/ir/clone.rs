@@ -2,7 +2,7 @@
 
 use super::{Builder, Label, LabelMap, Op, Value, ValueMap};
 
-/// What the copies are called. Anything that is not mapped stands for itself.
+/// Maps values and labels to their copies. Anything that is not mapped stands for itself.
 #[derive(Default)]
 pub struct Cloner {
     values: ValueMap<Value>,

@@ -1,6 +1,6 @@
 //! Source locations: the line and the debug scope that an instruction belongs to.
 
-use super::{Args, Globals, Inst, Op, Value};
+use super::{Globals, Inst, Op, Value};
 use crate::spv::{ExtSet, debug};
 use rustc_hash::FxHashMap;
 
@@ -66,11 +66,9 @@ impl Globals {
         let link = |global: Value, at: usize| self.args(global).get(at).copied();
         let is_site = |&site: &Value| self.debug_number(&self[site]) == Some(debug::INLINED_AT);
         // Links point backwards, which bounds the chain even in a damaged module.
-        let chain: Vec<Value> =
-            std::iter::successors(link(location.scope, SCOPE_LINK).filter(is_site), |&site| {
-                link(site, INLINED_AT_LINK).filter(|next| *next < site && is_site(next))
-            })
-            .collect();
+        let next = |&site: &Value| link(site, INLINED_AT_LINK).filter(|&next| next < site);
+        let first = link(location.scope, SCOPE_LINK);
+        let chain = Vec::from_iter(std::iter::successors(first, next).take_while(is_site));
         for &inner in chain.iter().rev() {
             let inst = self.linked(inner, INLINED_AT_LINK, site);
             site = self.intern_with(inst, Self::declare);
@@ -82,9 +80,9 @@ impl Globals {
 
     /// An instruction like `global`, whose link at this position leads to `site`.
     fn linked(&mut self, global: Value, position: usize, site: Value) -> Inst {
-        let args: Args = (self.args(global).iter().copied().take(position))
-            .chain([site])
-            .collect();
+        let mut args = self.copy_args(global);
+        args.truncate(position);
+        args.push(site);
         Inst {
             args: self.list(&args),
             ..self[global]

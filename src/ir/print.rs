@@ -5,15 +5,14 @@ use std::fmt::{self, Formatter, Result, Write};
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let module = self;
-        let outside = Printer(module.globals.code());
-        for &global in &module.kept {
-            let op = module.globals[global].op;
+        let outside = Printer(self.globals.code());
+        for &global in &self.kept {
+            let op = self.globals[global].op;
             if op == Op::Variable || op.ir_name().starts_with("SpecConstant") {
                 outside.line(f, global, 0)?;
             }
         }
-        (0..module.functions.len()).try_for_each(|index| Printer(module.code(index)).function(f))
+        (0..self.functions.len()).try_for_each(|index| Printer(self.code(index)).function(f))
     }
 }
 
@@ -30,19 +29,15 @@ impl Printer<'_> {
         let func = self.0.func;
         let params = self.list(&func.params, Self::definition);
         let result = type_name(self.0.globals, self.0.ty(func.handle));
-        writeln!(
-            f,
-            "\nfn {}({params}) -> {result} {{",
-            self.operand(func.handle)
-        )?;
-        func.variables
-            .iter()
-            .try_for_each(|&variable| self.line(f, variable, 1))?;
-        func[Label::BODY]
-            .insts
-            .iter()
-            .try_for_each(|&value| self.line(f, value, 1))?;
+        let name = self.operand(func.handle);
+        writeln!(f, "\nfn {name}({params}) -> {result} {{")?;
+        self.lines(f, &func.variables, 1)?;
+        self.lines(f, &func[Label::BODY].insts, 1)?;
         writeln!(f, "}}")
+    }
+
+    fn lines(&self, f: &mut Formatter, values: &[Value], depth: usize) -> Result {
+        values.iter().try_for_each(|&own| self.line(f, own, depth))
     }
 
     fn line(&self, f: &mut Formatter, value: Value, depth: usize) -> Result {
@@ -68,15 +63,9 @@ impl Printer<'_> {
         }
         if inst.op.is_construct() && !self.0.func.unstructured {
             for &arm in self.0.func.arms(value) {
-                writeln!(
-                    f,
-                    " {{{}",
-                    self.label(arm, matches!(inst.op, Op::Loop | Op::Switch))
-                )?;
-                self.0.func[arm]
-                    .insts
-                    .iter()
-                    .try_for_each(|&value| self.line(f, value, depth + 1))?;
+                let is_target = matches!(inst.op, Op::Loop | Op::Switch);
+                writeln!(f, " {{{}", self.label(arm, is_target))?;
+                self.lines(f, &self.0.func[arm].insts, depth + 1)?;
                 write!(f, "{:1$}}}", "", depth * 2)?;
             }
             f.write_str(&self.label(inst.label, true))?;
@@ -102,11 +91,8 @@ impl Printer<'_> {
     }
 
     fn definition(&self, value: Value) -> String {
-        format!(
-            "{}: {}",
-            self.operand(value),
-            type_name(self.0.globals, self.0.ty(value))
-        )
+        let ty = type_name(self.0.globals, self.0.ty(value));
+        format!("{}: {ty}", self.operand(value))
     }
 
     fn operand(&self, value: Value) -> String {
@@ -182,12 +168,8 @@ fn type_name(globals: &Globals, ty: Type) -> String {
             None => format!("&{} {}", info.class.0, element()),
         },
         _ => {
-            let inst = &globals[ty];
-            format!(
-                "{}{ty:?}{}",
-                inst.op.ir_name().trim_start_matches("Type"),
-                name_suffix(globals, inst)
-            )
+            let kind = globals[ty].op.ir_name().trim_start_matches("Type");
+            format!("{kind}{ty:?}{}", name_suffix(globals, &globals[ty]))
         }
     }
 }

@@ -49,32 +49,19 @@ impl Verifier<'_> {
         for (index, &value) in insts.iter().enumerate() {
             let inst = &func[value];
             let terminates = inst.op.effect() == Effect::Terminator;
-            require(
-                terminates == (index + 1 == insts.len()),
-                value,
-                "the terminator is not last",
-            )?;
-            require(
-                !matches!(inst.op, Op::Replaced | Op::Phi | Op::Variable),
-                value,
-                "it belongs in no arm",
-            )?;
+            let is_last = index + 1 == insts.len();
+            require(terminates == is_last, value, "the terminator is not last")?;
+            let belongs = !matches!(inst.op, Op::Replaced | Op::Phi | Op::Variable);
+            require(belongs, value, "it belongs in no arm")?;
             self.check_uses(value)?;
             typecheck(self.code, inst).map_err(|fault| (value, fault))?;
             if inst.op == Op::Jump {
-                require(
-                    self.open[inst.label] || direct == Some(inst.label),
-                    value,
-                    "the target is out of reach",
-                )?;
-                let phis = &func[inst.label].phis;
-                let fits = func.args_of(inst).len() == phis.len()
-                    && func
-                        .args_of(inst)
-                        .iter()
-                        .zip(phis)
-                        .all(|(&arg, &phi)| self.fits(arg, phi));
-                require(fits, value, "the operands do not fit the phis")?;
+                let is_in_reach = self.open[inst.label] || direct == Some(inst.label);
+                require(is_in_reach, value, "the target is out of reach")?;
+                let (args, phis) = (func.args(value), &func[inst.label].phis);
+                let fits = |(&arg, &phi)| self.fits(arg, phi);
+                let all_fit = args.len() == phis.len() && args.iter().zip(phis).all(fits);
+                require(all_fit, value, "the operands do not fit the phis")?;
             } else if inst.op.is_construct() {
                 self.construct(value)?;
             }
@@ -83,10 +70,8 @@ impl Verifier<'_> {
         for &value in insts.iter().chain(&func[arm].phis) {
             self.visible[value] = false;
             if func[value].op.is_construct() {
-                func[func[value].label]
-                    .phis
-                    .iter()
-                    .for_each(|&phi| self.visible[phi] = false);
+                let phis = &func[func[value].label].phis;
+                phis.iter().for_each(|&phi| self.visible[phi] = false);
             }
         }
         Ok(())
@@ -120,17 +105,9 @@ impl Verifier<'_> {
     fn define_phis(&mut self, label: Label, operands: usize) -> Verified {
         let phis = &self.code.func[label].phis;
         for &phi in phis {
-            let inst = &self.code.func[phi];
-            let typed = self
-                .code
-                .args_of(inst)
-                .iter()
-                .all(|&arg| self.fits(arg, phi));
-            require(
-                inst.op == Op::Phi && self.code.args_of(inst).len() == operands && typed,
-                phi,
-                "it is a malformed phi",
-            )?;
+            let (op, args) = (self.code.func[phi].op, self.code.args(phi));
+            let fits = args.len() == operands && args.iter().all(|&arg| self.fits(arg, phi));
+            require(op == Op::Phi && fits, phi, "it is a malformed phi")?;
             self.check_uses(phi)?;
         }
         phis.iter().try_for_each(|&phi| self.define(phi))
@@ -142,21 +119,15 @@ impl Verifier<'_> {
 
     fn define(&mut self, value: Value) -> Verified {
         self.visible[value] = true;
-        require(
-            !std::mem::replace(&mut self.placed[value], true),
-            value,
-            "it is placed twice",
-        )
+        let is_new = !std::mem::replace(&mut self.placed[value], true);
+        require(is_new, value, "it is placed twice")
     }
 
     fn check_uses(&self, value: Value) -> Verified {
         let inst = &self.code.func[value];
         // A record may outlive its operand, and then says that the value is unknown.
         let in_scope = |arg: &Value| !arg.is_local() || self.visible[*arg] || inst.op.is_debug();
-        require(
-            self.code.args_of(inst).iter().all(in_scope),
-            value,
-            "an operand is out of scope",
-        )
+        let are_in_scope = self.code.args_of(inst).iter().all(in_scope);
+        require(are_in_scope, value, "an operand is out of scope")
     }
 }

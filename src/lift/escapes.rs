@@ -15,7 +15,8 @@ use smallvec::SmallVec;
 /// How many instructions may be repeated to rebuild one pointer or image.
 const MAX_REBUILT: u32 = 256;
 
-/// The tree so far. Time is the number of values in the function.
+/// The tree of arms and constructs so far. A point in time is given as the number of values that
+/// the function had then.
 #[derive(Default)]
 pub struct Nesting {
     /// The arm under construction.
@@ -37,21 +38,18 @@ pub struct Node {
 
 impl Nesting {
     fn is_open(&self, label: Label, time: u32) -> bool {
-        self.nodes[label]
-            .closed_at
-            .is_none_or(|closed_at| time < closed_at)
+        self.nodes[label].closed_at.is_none_or(|end| time < end)
     }
 }
 
 impl BodyLifter<'_, '_> {
-    /// What `id` is called at the current position.
+    /// The value that stands for `id` at the current position.
     #[inline(always)]
     pub fn value(&mut self, id: u32) -> Result<Value> {
         let value = self.value_if_in_scope(id)?;
-        if value.is_some() {
-            Ok(value)
-        } else {
-            self.escaped_value(id, &mut { MAX_REBUILT })
+        match value.some() {
+            Some(value) => Ok(value),
+            None => self.escaped_value(id, &mut { MAX_REBUILT }),
         }
     }
 
@@ -122,6 +120,7 @@ impl BodyLifter<'_, '_> {
         self.place(inst)
     }
 
+    /// The value that stands for a symbol at a point in time. It adds the phis that this takes.
     fn seen_at(&mut self, symbol: Symbol, time: u32) -> Option<Value> {
         let nesting = &self.nesting;
         if time < symbol.time {

@@ -8,10 +8,8 @@ use spirv::Decoration;
 pub fn check_calls(module: &mut Module) -> Result {
     let calls = CallGraph::of(module);
     let is_entry_point = |&callee: &usize| module.is_entry_point(module.functions[callee].handle);
-    ensure!(
-        !calls.callees.iter().flatten().any(is_entry_point),
-        "an entry point is called"
-    );
+    let calls_entry_point = calls.callees.iter().flatten().any(is_entry_point);
+    ensure!(!calls_entry_point, "an entry point is called");
     match calls.callees_first() {
         finite if finite.len() == module.functions.len() => Ok(()),
         finite => keep_only(module, &finite),
@@ -38,11 +36,9 @@ fn keep_only(module: &mut Module, finite: &[usize]) -> Result {
         true => is_exported(func.handle),
         false => (func.possible_calls().iter()).any(|&call| names_one(func.args(call))),
     });
-    let strong =
-        (module.kept.iter()).filter(|&&global| globals.debug_number(&globals[global]).is_none());
-    let is_named = strong
-        .chain(&module.epilogue)
-        .any(|&global| names_one(globals.args(global)));
+    let is_strong = |&&global: &&Value| globals.debug_number(&globals[global]).is_none();
+    let mut users = module.kept.iter().filter(is_strong).chain(&module.epilogue);
+    let is_named = users.any(|&global| names_one(globals.args(global)));
     if is_entered || is_needed || is_named {
         bail!(Unsupported, "{RECURSION}");
     }

@@ -8,24 +8,17 @@ use spirv::Capability;
 /// Whether an instruction changes the module's layout, or binds to its neighbours, so that it
 /// cannot be carried as one that merely has unknown effects.
 pub fn is_unmodelled(op: Op) -> bool {
-    let within = |first: Op, last: Op| (first.0..=last.0).contains(&op.0);
+    let ranges = [
+        Op::GraphConstantARM.0..=Op::TypeGraphARM.0,
+        Op::ConstantFunctionPointerINTEL.0..=Op::AsmCallINTEL.0,
+        Op::VariableLengthArrayINTEL.0..=Op::RestoreMemoryINTEL.0,
+        Op::AliasDomainDeclINTEL.0..=Op::AliasScopeListDeclINTEL.0,
+        Op::TypeStructContinuedINTEL.0..=Op::CompositeConstructContinuedINTEL.0,
+        Op::ConditionalExtensionINTEL.0..=Op::ConditionalCopyObjectINTEL.0,
+    ];
+    let others = [Op::LoopControlINTEL, Op::UntypedVariableLengthArrayINTEL];
     op.0 >= Op::GraphConstantARM.0
-        && (within(Op::GraphConstantARM, Op::TypeGraphARM)
-            || within(Op::ConstantFunctionPointerINTEL, Op::AsmCallINTEL)
-            || within(Op::VariableLengthArrayINTEL, Op::RestoreMemoryINTEL)
-            || within(Op::AliasDomainDeclINTEL, Op::AliasScopeListDeclINTEL)
-            || within(
-                Op::TypeStructContinuedINTEL,
-                Op::CompositeConstructContinuedINTEL,
-            )
-            || within(
-                Op::ConditionalExtensionINTEL,
-                Op::ConditionalCopyObjectINTEL,
-            )
-            || matches!(
-                op,
-                Op::LoopControlINTEL | Op::UntypedVariableLengthArrayINTEL
-            ))
+        && (ranges.iter().any(|range| range.contains(&op.0)) || others.contains(&op))
 }
 
 /// Under these, a decoration makes code conditional, gives it callers that the module does not
@@ -41,8 +34,8 @@ fn changes_meanings(capability: u32) -> bool {
     capability == INTRINSIC_SAMSUNG || known.iter().any(|&own| own as u32 == capability)
 }
 
-/// Whether a capability may loosen a rule that lift checks. Those of Khronos, of several vendors
-/// and of the makers of desktop GPUs' shader compilers have been gone through.
+/// Whether a capability may loosen a rule that lift checks. The capabilities of Khronos, of several
+/// vendors together and of the other desktop GPU vendors are known not to.
 fn may_loosen_rules(capability: u32) -> bool {
     let vendors = ["INTEL", "ALTERA", "AMDX", "ARM", "QCOM"];
     Capability::from_u32(capability).is_none_or(|known| {
@@ -52,9 +45,8 @@ fn may_loosen_rules(capability: u32) -> bool {
 }
 
 fn capabilities(binary: &Binary) -> impl Iterator<Item = u32> {
-    let leading = binary
-        .instructions()
-        .take_while(|inst| inst.op == Op::Capability);
+    let insts = binary.instructions();
+    let leading = insts.take_while(|inst| inst.op == Op::Capability);
     leading.filter_map(|inst| inst.operands.first().copied())
 }
 
@@ -63,32 +55,25 @@ fn capability_name(capability: u32) -> String {
 }
 
 pub fn check_modelled(binary: &Binary) -> Result {
-    if let Some(index) = binary
-        .notable(0)
-        .find(|&index| is_unmodelled(binary.op(index)))
-    {
-        bail!(Unsupported, "{:?} is not modelled", binary.op(index));
+    let mut ops = binary.notable(0).map(|index| binary.op(index));
+    if let Some(op) = ops.find(|&op| is_unmodelled(op)) {
+        bail!(Unsupported, "{op:?} is not modelled");
     }
-    match capabilities(binary).find(|&capability| changes_meanings(capability)) {
-        Some(capability) => bail!(
-            Unsupported,
-            "capability {} is not modelled",
-            capability_name(capability)
-        ),
+    let capability = capabilities(binary).find(|&capability| changes_meanings(capability));
+    match capability.map(capability_name) {
+        Some(name) => bail!(Unsupported, "capability {name} is not modelled"),
         None => Ok(()),
     }
 }
 
-/// Withdraws the charge of being invalid from a whole module whose capabilities may allow it.
+/// Reports a complete module as unsupported rather than invalid, if a capability may make it legal.
 #[cold]
 pub fn give_benefit_of_doubt(binary: &Binary, error: Error) -> Error {
     let count = |op| binary.instructions().filter(|inst| inst.op == op).count();
     let is_truncated = count(Op::Function) != count(Op::FunctionEnd);
-    match capabilities(binary).find(|&capability| may_loosen_rules(capability)) {
-        Some(capability) if !is_truncated => error.excused(format_args!(
-            "capability {} may allow",
-            capability_name(capability)
-        )),
+    let capability = capabilities(binary).find(|&capability| may_loosen_rules(capability));
+    match capability.map(capability_name) {
+        Some(name) if !is_truncated => error.excused(format_args!("capability {name} may allow")),
         _ => error,
     }
 }
@@ -129,11 +114,8 @@ mod tests {
         let ops = Vec::from_iter((0..Op::COUNT as u32).filter_map(Op::core));
         assert!(ops.len() > 800);
         for op in ops {
-            let name = op
-                .name()
-                .unwrap()
-                .replace("Named", "")
-                .replace("SetSource", "");
+            let name = op.name().unwrap();
+            let name = name.replace("Named", "").replace("SetSource", "");
             let is_declaration = ["Type", "Constant", "SpecConstant", "GraphConstant"]
                 .iter()
                 .any(|start| name.starts_with(start))
@@ -146,10 +128,8 @@ mod tests {
                 }
                 () => belongs_in_block(op),
             };
-            assert!(
-                has_place || is_unmodelled(op),
-                "{op:?} would be called invalid"
-            );
+            let is_accepted = has_place || is_unmodelled(op);
+            assert!(is_accepted, "{op:?} would be called invalid");
         }
     }
 }

@@ -17,19 +17,16 @@ impl BodyLifter<'_, '_> {
             let ty = this.symbols.result_type(this.b.globals, source)?;
             let value = this.b.create(Inst::new(source.op, ty, []));
             insts.push(value);
-            if source.id != 0 {
-                this.bind(source.id, value)
-            } else {
-                Ok(())
+            match source.id {
+                0 => Ok(()),
+                id => this.bind(id, value),
             }
         })?;
         let mut values = insts.iter();
         self.each(range, |this, source| {
             let is_structure = matches!(source.op, Op::Phi | Op::LoopMerge | Op::SelectionMerge);
-            ensure!(
-                is_structure || belongs_in_block(source.op),
-                "the instruction does not belong here"
-            );
+            let belongs = is_structure || belongs_in_block(source.op);
+            ensure!(belongs, "the instruction does not belong here");
             let mut inst = match source.op {
                 Op::Switch => this.unstructured_switch(source)?,
                 _ => this.translate_possible_call(source, Self::unordered_value)?,
@@ -40,13 +37,10 @@ impl BodyLifter<'_, '_> {
             if !matches!(inst.op, Op::AccessChain | Op::Switch) {
                 this.check(&inst)?;
             }
-            let value = *values
-                .next()
-                .expect("both sweeps see the same instructions");
-            this.b.func[value] = Inst {
-                loc: this.b.func[value].loc,
-                ..inst
-            };
+            let next = values.next();
+            let value = *next.expect("both sweeps see the same instructions");
+            let loc = this.b.func[value].loc;
+            this.b.func[value] = Inst { loc, ..inst };
             Ok(())
         })?;
         self.b.func[Label::BODY].insts = insts.into();
@@ -55,20 +49,15 @@ impl BodyLifter<'_, '_> {
 
     fn unordered_value(&mut self, id: u32) -> Result<Value> {
         let value = self.value_if_in_scope(id)?;
-        ensure!(
-            value.is_some(),
-            "id %{id} is not a value that is available here"
-        );
+        let is_visible = value.is_some();
+        ensure!(is_visible, "id %{id} is not a value that is available here");
         Ok(value)
     }
 
     fn unstructured_switch(&mut self, source: Instruction) -> Result<Inst> {
         let (default, cases) = switch_targets(self.symbols, self.b.globals, source)?;
-        let mut args = vec![
-            self.unordered_value(source.operands[0])?,
-            self.unordered_value(default)?,
-        ];
-
+        let selector = self.unordered_value(source.operands[0])?;
+        let mut args = vec![selector, self.unordered_value(default)?];
         for (literal, label) in cases {
             args.extend(literals(self.b.globals, literal));
             args.push(self.unordered_value(label)?);

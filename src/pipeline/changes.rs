@@ -13,10 +13,8 @@ impl Pipeline<'_> {
     pub(super) fn make_early_changes(&mut self, module: &mut Module) -> Result {
         let changes = &self.recipe.changes;
         // What feeds only these instructions can then go too.
-        strip::run(
-            module,
-            changes.strip & (Strip::DEBUG_INFO | Strip::NON_SEMANTIC),
-        );
+        let instructions = Strip::DEBUG_INFO | Strip::NON_SEMANTIC;
+        strip::run(module, changes.strip & instructions);
         if let Some(name) = &changes.entry_point {
             entry_point::keep(module, name)?;
             remove_unused::run(module, &self.options);
@@ -41,10 +39,8 @@ impl Pipeline<'_> {
 
     pub(super) fn make_late_changes(&mut self, module: &mut Module) {
         let changes = &self.recipe.changes;
-        strip::run(
-            module,
-            changes.strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES),
-        );
+        let names = Strip::LOCAL_NAMES | Strip::ALL_NAMES;
+        strip::run(module, changes.strip & names);
         if changes.trim_capabilities {
             self.run(module, TrimCapabilities);
         }
@@ -52,14 +48,10 @@ impl Pipeline<'_> {
 
     fn legalize_hlsl(&mut self, module: &mut Module) -> Result {
         self.run(module, RemoveUnused);
-        let is_called: Vec<_> = call_sites(module)
-            .iter()
-            .map(|sites| !sites.is_empty())
-            .collect();
+        let is_called = Vec::from_iter(call_sites(module).iter().map(|sites| !sites.is_empty()));
         inline::dissolve(module, |code| {
-            code.globals
-                .function_index(code.func.handle)
-                .is_some_and(|index| is_called[index])
+            let index = code.globals.function_index(code.func.handle);
+            index.is_some_and(|index| is_called[index])
         })?;
         self.run(module, LegalizePointers);
         self.run(module, Localize);

@@ -43,7 +43,7 @@ pub struct Recipe {
     pub budget: Budget,
 }
 
-/// What must be done whether or not it pays. The input is no substitute for it.
+/// What must be done whether or not it pays, so that the input cannot be returned unchanged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
     pub entry_point: Option<String>,
@@ -71,11 +71,8 @@ impl Recipe {
             _ => None,
         };
         let printed = printed.filter(|name| Pass::other_steps().all(|step| step != *name));
-        let mut names = self
-            .named_passes()
-            .iter()
-            .chain(&self.skipped)
-            .chain(printed);
+        let listed = self.named_passes().iter().chain(&self.skipped);
+        let mut names = listed.chain(printed);
         names.try_for_each(|name| Pass::named(name).map(drop))
     }
 
@@ -84,19 +81,11 @@ impl Recipe {
         let (mut now, mut later) = (self.clone(), self.clone());
         now.changes.freeze_spec_constants = false;
         now.preserve |= Preserve::SPEC_CONSTANTS;
-        let Changes {
-            freeze_spec_constants,
-            lower_64bit_phis,
-            strip,
-            trim_capabilities,
-            ..
-        } = self.changes;
-        let strip = strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES);
         later.changes = Changes {
-            freeze_spec_constants,
-            lower_64bit_phis,
-            strip,
-            trim_capabilities,
+            freeze_spec_constants: self.changes.freeze_spec_constants,
+            lower_64bit_phis: self.changes.lower_64bit_phis,
+            strip: self.changes.strip & (Strip::LOCAL_NAMES | Strip::ALL_NAMES),
+            trim_capabilities: self.changes.trim_capabilities,
             ..Changes::default()
         };
         (now, later)
