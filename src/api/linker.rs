@@ -15,11 +15,8 @@ fn each<T, U>(
     items: impl IntoIterator<Item = T>,
     mut step: impl FnMut(T) -> Result<U>,
 ) -> Result<Vec<U>> {
-    items
-        .into_iter()
-        .enumerate()
-        .map(|(index, item)| step(item).map_err(|error| error.in_module(index)))
-        .collect()
+    let run = |(index, item)| step(item).map_err(|error| error.in_module(index));
+    items.into_iter().enumerate().map(run).collect()
 }
 
 impl Optimizer {
@@ -60,10 +57,8 @@ impl Optimizer {
         let mut recipe = self.recipe.clone();
         recipe.preserve |= Preserve::VERTEX_INPUTS;
         let mut modules = each(binaries, |binary| self.lift(binary, nesting))?;
-        check_keys(
-            &Vec::from_iter(modules.iter().map(|module| &module.globals)),
-            &recipe.changes.specialization,
-        )?;
+        let globals = Vec::from_iter(modules.iter().map(|module| &module.globals));
+        check_keys(&globals, &recipe.changes.specialization)?;
         if recipe.changes.entry_point.is_none() {
             pipeline::check_stages(&modules)?;
         }
@@ -75,22 +70,17 @@ impl Optimizer {
         })?;
         let unlinked = pipeline::link(&mut modules, &mut recipe)?;
         let (_, mut rest) = recipe.split_at_specialization();
-        let mut outputs = each(
-            modules.iter().zip(outcomes).enumerate(),
-            |(index, (module, outcome))| {
-                let attempt = pipeline::best_attempt(|| Ok(module.clone()), usize::MAX, &rest)?;
-                rest.budget = attempt.outcome.budget.clone();
-                let mut output = Output::new(
-                    attempt.words,
-                    Size::of(&binaries[index]),
-                    outcome.then(attempt.outcome),
-                );
-                output
-                    .warnings
-                    .extend(unlinked.contains(&index).then_some(Warning::Unlinked));
-                Ok(output)
-            },
-        )?;
+        let linked = modules.iter().zip(outcomes).enumerate();
+        let mut outputs = each(linked, |(index, (module, outcome))| {
+            let attempt = pipeline::best_attempt(|| Ok(module.clone()), usize::MAX, &rest)?;
+            rest.budget = attempt.outcome.budget.clone();
+            let outcome = outcome.then(attempt.outcome);
+            let mut output = Output::new(attempt.words, Size::of(&binaries[index]), outcome);
+            if unlinked.contains(&index) {
+                output.warnings.push(Warning::Unlinked);
+            }
+            Ok(output)
+        })?;
         for output in &mut outputs {
             output.pass_runs.clone_from(&rest.budget.runs);
         }

@@ -39,23 +39,16 @@ impl Optimizer {
                 "naga compiles only vertex, fragment and compute shaders. {}",
                 self.source.glslang_advice(name)
             ),
-            None if name
-                .extension()
-                .is_some_and(|extension| extension == "glsl") =>
-            {
-                bail!(
-                    Source,
-                    "its name has no stage that naga compiles, as in `name.frag.glsl`: vert, frag or comp. Compile others with glslang"
-                )
-            }
+            None if name.extension() == Some("glsl".as_ref()) => bail!(
+                Source,
+                "its name has no stage that naga compiles, as in `name.frag.glsl`: vert, frag or comp. Compile others with glslang"
+            ),
             None | Some(Language::Spirv) => words_from_bytes(bytes),
             #[cfg(feature = "source")]
-            Some(language) => self.source.compile(
-                name,
-                language,
-                bytes,
-                self.recipe.changes.entry_point.as_deref(),
-            ),
+            Some(language) => {
+                let entry_point = self.recipe.changes.entry_point.as_deref();
+                self.source.compile(name, language, bytes, entry_point)
+            }
             #[cfg(not(feature = "source"))]
             Some(_) => bail!(
                 Source,
@@ -86,11 +79,8 @@ impl Optimizer {
         let binary = self.checked_input(words)?;
         let output = match with_enough_stack(Nesting::Usual, |nesting| self.run(&binary, nesting)) {
             Err(Error::Unsupported(cause)) if self.may_keep_the_input() => {
-                let mut output = Output::new(
-                    binary.words().to_vec(),
-                    Size::of(&binary),
-                    Outcome::default(),
-                );
+                let words = binary.words().to_vec();
+                let mut output = Output::new(words, Size::of(&binary), Outcome::default());
                 output.warnings.push(Warning::Unchanged(cause));
                 output
             }
@@ -102,13 +92,10 @@ impl Optimizer {
     pub(crate) fn checked_input<'a>(&self, words: &'a [u32]) -> Result<Binary<'a>> {
         self.check_options()?;
         let binary = Binary::parse(words)?;
+        let bound = binary.bound();
         let max_bound = self.max_id_bound.unwrap_or(0).max(MAX_ID_BOUND);
-        if binary.bound() > max_bound {
-            bail!(
-                Limit,
-                "the id bound {} is above {max_bound}",
-                binary.bound()
-            );
+        if bound > max_bound {
+            bail!(Limit, "the id bound {bound} is above {max_bound}");
         }
         if let Some(validator) = self.input_validator()
             && let Some(complaint) = validator.complaint(binary.words())?
@@ -142,14 +129,14 @@ impl Optimizer {
     }
 
     fn output_validator(&self) -> Option<Validator> {
-        let raised = self.max_id_bound.filter(|&bound| bound > MAX_ID_BOUND);
-        let flags = raised
-            .into_iter()
-            .flat_map(|bound| ["--max-id-bound".into(), bound.to_string()]);
-        Some(flags.fold(self.validator.clone()?, Validator::flag))
+        let mut validator = self.validator.clone()?;
+        if let Some(bound) = self.max_id_bound.filter(|&bound| bound > MAX_ID_BOUND) {
+            validator = validator.flag("--max-id-bound").flag(bound.to_string());
+        }
+        Some(validator)
     }
 
-    /// It allows what the options are there to repair.
+    /// This one accepts the faults that the options are there to repair.
     fn input_validator(&self) -> Option<Validator> {
         let (mut validator, changes) = (self.output_validator()?, &self.recipe.changes);
         if changes.legalize_hlsl {
@@ -170,15 +157,13 @@ impl Optimizer {
     }
 
     pub(crate) fn lift(&self, binary: &Binary, nesting: Nesting) -> Result<Module> {
-        let target = Target {
-            exact_widths: if self.exact_float {
-                Target::ALL_WIDTHS
-            } else {
-                0
-            },
+        let mut target = Target {
             has_loose_pointers: self.recipe.changes.legalize_hlsl,
             ..Target::default()
         };
+        if self.exact_float {
+            target.exact_widths = Target::ALL_WIDTHS;
+        }
         lift(binary, target, nesting as usize)
     }
 
@@ -189,7 +174,7 @@ impl Optimizer {
             check_keys(&[&module.globals], &self.recipe.changes.specialization).map(|()| module)
         };
         let mut attempt = best_attempt(lift, input_size.instructions, &self.recipe)?;
-        // Lifting alone can add some: a pointer is made anew where it cannot pass through a phi.
+        // Lifting alone can add instructions: it recomputes a pointer that cannot pass a phi.
         if attempt.has_grown && self.may_keep_the_input() {
             attempt.words = binary.words().to_vec();
         }

@@ -46,10 +46,8 @@ impl Optimizer {
     /// Runs the named passes, once each and in this order, in place of the default level. A level
     /// that is set runs before them. [`Pass::all`](crate::Pass::all) has the names.
     pub fn passes(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.recipe
-            .passes
-            .get_or_insert_default()
-            .extend(names.into_iter().map(Into::into));
+        let passes = self.recipe.passes.get_or_insert_default();
+        passes.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -81,11 +79,9 @@ impl Optimizer {
     }
 
     /// Turns off every rewrite that could change a floating-point result.
-    pub fn exact_float(self, exact_float: bool) -> Self {
-        Self {
-            exact_float,
-            ..self
-        }
+    pub fn exact_float(mut self, exact_float: bool) -> Self {
+        self.exact_float = exact_float;
+        self
     }
 
     /// Records the IR in [`Output::ir`](crate::Output::ir): after the named pass, or after each
@@ -123,10 +119,8 @@ impl Optimizer {
 
     /// Removes all names, lines, source text and other debug information.
     pub fn strip_debug(mut self, strip: bool) -> Self {
-        self.recipe
-            .changes
-            .strip
-            .set(Strip::DEBUG_INFO | Strip::ALL_NAMES, strip);
+        let all = Strip::DEBUG_INFO | Strip::ALL_NAMES;
+        self.recipe.changes.strip.set(all, strip);
         self
     }
 

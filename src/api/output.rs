@@ -49,9 +49,7 @@ pub struct Size {
 impl Output {
     pub(crate) fn new(words: Vec<u32>, input_size: Size, outcome: Outcome) -> Self {
         let (functions, counters) = (outcome.unstructured, outcome.counters);
-        let flips = counters
-            .as_ref()
-            .is_some_and(|lowered| lowered.flips_frag_coord);
+        let flips = counters.as_ref().is_some_and(|own| own.flips_frag_coord);
         let warnings = [
             (functions > 0).then_some(Warning::Unstructured { functions }),
             flips.then_some(Warning::FragCoordFlipped),
@@ -158,12 +156,10 @@ impl fmt::Display for Warning {
             Self::Unlinked => f.write_str(
                 "the varyings are left as they are, since their layout is not known or a stage passes them through; specialize the lengths of their arrays, if any",
             ),
-            Self::Unstructured { functions } => {
-                write!(
-                    f,
-                    "{functions} function(s) without structured control flow are left unoptimized"
-                )
-            }
+            Self::Unstructured { functions } => write!(
+                f,
+                "{functions} function(s) without structured control flow are left unoptimized"
+            ),
         }
     }
 }

@@ -26,7 +26,7 @@ use std::fmt;
 /// ```
 #[derive(Clone)]
 pub struct Prepared {
-    /// It has only what is left to do.
+    /// Its recipe has only the work that is left for each variant.
     optimizer: Optimizer,
     module: Module,
     outcome: Outcome,
@@ -68,11 +68,9 @@ impl Prepared {
         let attempt = with_enough_stack(self.nesting, |_| {
             pipeline::best_attempt(|| Ok(self.module.clone()), usize::MAX, &recipe)
         })?;
-        self.optimizer.checked_output(Output::new(
-            attempt.words,
-            self.input_size,
-            self.outcome.clone().then(attempt.outcome),
-        ))
+        let outcome = self.outcome.clone().then(attempt.outcome);
+        let output = Output::new(attempt.words, self.input_size, outcome);
+        self.optimizer.checked_output(output)
     }
 }
 

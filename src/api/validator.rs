@@ -47,20 +47,18 @@ impl Validator {
         self
     }
 
-    pub(crate) fn for_any_environment(self) -> Self {
-        Self {
-            target_env: None,
-            ..self
-        }
+    pub(crate) fn for_any_environment(mut self) -> Self {
+        self.target_env = None;
+        self
     }
 
-    /// What the validator holds against a module, if anything.
+    /// The validator's message, if it rejects the module.
     pub(crate) fn complaint(&self, words: &[u32]) -> Result<Option<String>> {
         let program = self.program.clone().unwrap_or("spirv-val".into());
+        let is_usage =
+            |said: &str| said.contains("USAGE:") || said.contains("Unrecognized target env");
         match self.run(Command::new(&program), words) {
-            Ok(Some(said))
-                if said.contains("USAGE:") || said.contains("Unrecognized target env") =>
-            {
+            Ok(Some(said)) if is_usage(&said) => {
                 let arguments = Vec::from_iter(self.target_env.iter().chain(&self.flags));
                 bail!(Validator, "{program:?} does not take all of {arguments:?}")
             }
@@ -74,11 +72,9 @@ impl Validator {
     }
 
     fn run(&self, mut command: Command, words: &[u32]) -> io::Result<Option<String>> {
-        command.args(
-            self.target_env
-                .iter()
-                .flat_map(|name| ["--target-env", name]),
-        );
+        if let Some(name) = &self.target_env {
+            command.args(["--target-env", name]);
+        }
         command.args(&self.flags).arg("-");
         let mut child = command
             .stdin(Stdio::piped())
@@ -86,21 +82,17 @@ impl Validator {
             .stderr(Stdio::piped())
             .spawn()?;
         // It reads all before it says anything. If it refuses a flag it reads nothing, and says so.
-        let written = child
-            .stdin
-            .take()
-            .map(|mut stdin| stdin.write_all(&bytes_from_words(words)));
+        let stdin = child.stdin.take();
+        let written = stdin.map(|mut stdin| stdin.write_all(&bytes_from_words(words)));
         let output = child.wait_with_output()?;
         if output.status.success() {
             return written.transpose().map(|_| None);
         }
-        let said = text::lines(&String::from_utf8_lossy(
-            &[output.stderr, output.stdout].concat(),
-        ));
-        Ok(Some(if said.is_empty() {
-            output.status.to_string()
-        } else {
-            said
+        let printed = [output.stderr, output.stdout].concat();
+        let said = text::lines(&String::from_utf8_lossy(&printed));
+        Ok(Some(match said.is_empty() {
+            true => output.status.to_string(),
+            false => said,
         }))
     }
 }

@@ -3,9 +3,10 @@
 
 use crate::common::language::{Language, needs_another_compiler};
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// The first bytes of a module, up to the number of the tool that made it.
 const HEADER_BYTES: u64 = 12;
@@ -60,15 +61,10 @@ fn files(folder: &Path, real_out_dir: Option<&Path>) -> Result<Vec<PathBuf>, wal
         path.canonicalize()
             .is_ok_and(|real| Some(&*real) == real_out_dir || real_folder.starts_with(real))
     };
-    let walk = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .min_depth(1);
+    let is_entered = |entry: &DirEntry| !(entry.file_type().is_dir() && is_left_out(entry.path()));
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
-    for entry in walk
-        .into_iter()
-        .filter_entry(|entry| !(entry.file_type().is_dir() && is_left_out(entry.path())))
-    {
+    for entry in walk.min_depth(1).into_iter().filter_entry(is_entered) {
         match entry {
             // macOS keeps the attributes of `a.spv` in `._a.spv`.
             Ok(entry) if entry.file_type().is_file() && !has_prefix(entry.path(), "._") => {
@@ -79,12 +75,8 @@ fn files(folder: &Path, real_out_dir: Option<&Path>) -> Result<Vec<PathBuf>, wal
             Err(error) => match error.path().zip(error.io_error()) {
                 Some((link, cause)) if error.depth() > 0 && !link.exists() => {
                     // Any other cause is a loop of links, which has no stable `ErrorKind`.
-                    let is_lost = matches!(
-                        cause.kind(),
-                        ErrorKind::NotFound
-                            | ErrorKind::NotADirectory
-                            | ErrorKind::PermissionDenied
-                    );
+                    let is_lost =
+                        matches!(cause.kind(), NotFound | NotADirectory | PermissionDenied);
                     // Editors lock a file by a hidden link to nowhere.
                     if is_lost && !has_prefix(link, ".") {
                         files.push(link.into());

@@ -57,52 +57,33 @@ impl Build {
     }
 
     fn try_run(&self) -> Result<(), String> {
-        let out_dir = PathBuf::from(
-            std::env::var_os("OUT_DIR").ok_or("OUT_DIR is not set: this is for build scripts")?,
-        );
-        match self
-            .folder
-            .to_str()
-            .filter(|&folder| one_line(folder) == folder && folder.trim() == folder)
-        {
-            Some(folder) => tell_cargo("rerun-if-changed", folder),
-            None => {
-                return Err(format!(
-                    "Cargo cannot watch a folder named {:?}",
-                    self.folder
-                ));
+        let out_dir = std::env::var_os("OUT_DIR").map(PathBuf::from);
+        let out_dir = out_dir.ok_or("OUT_DIR is not set: this is for build scripts")?;
+        let folder = &self.folder;
+        match folder.to_str() {
+            Some(name) if one_line(name) == name && name.trim() == name => {
+                tell_cargo("rerun-if-changed", name)
             }
+            _ => return Err(format!("Cargo cannot watch a folder named {folder:?}")),
         }
         // Each output has a stamp of the same name, which holds a digest of all that it came from.
-        let stamps = out_dir.join(format!(".spv-nir-opt-{:x}", digest(&self.folder)));
+        let stamps = out_dir.join(format!(".spv-nir-opt-{:x}", digest(folder)));
         let shaders = self.shaders(&out_dir)?;
-        for stamp in WalkDir::new(&stamps)
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file())
-        {
-            let name = stamp
-                .path()
-                .strip_prefix(&stamps)
-                .expect("the walk stays inside");
+        let entries = WalkDir::new(&stamps).into_iter().flatten();
+        for stamp in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = relative(stamp.path(), &stamps);
             if !shaders.contains_key(name) {
                 remove(&[&out_dir.join(name), stamp.path()])?;
             }
         }
         // The script's age stands for the version of this crate, which may come from a path.
-        let script = std::env::current_exe()
-            .and_then(fs::metadata)
-            .and_then(|file| file.modified())
-            .ok();
-        let settings = (format!("{:?}", self.optimizer), script);
+        let script = std::env::current_exe().and_then(fs::metadata);
+        let age = script.and_then(|file| file.modified()).ok();
+        let settings = (format!("{:?}", self.optimizer), age);
         for (name, shader) in &shaders {
             let fingerprint = digest((&settings, &shader.bytes)).to_le_bytes();
-            if let Err(message) = self.update(
-                shader,
-                &out_dir.join(name),
-                &stamps.join(name),
-                &fingerprint,
-            ) {
+            let (output, stamp) = (out_dir.join(name), stamps.join(name));
+            if let Err(message) = self.update(shader, &output, &stamp, &fingerprint) {
                 tell_cargo("error", &message);
             }
         }
@@ -111,58 +92,36 @@ impl Build {
 
     /// By the name of the output.
     fn shaders(&self, out_dir: &Path) -> Result<BTreeMap<PathBuf, Shader>, String> {
-        let mut shaders = BTreeMap::new();
+        let mut shaders = BTreeMap::<PathBuf, Shader>::new();
         let contents = folder::list(&self.folder, Some(out_dir))
             .map_err(|error| one_line(&error.to_string()))?;
         for source in contents.passed_over.iter().filter(|path| !is_header(path)) {
-            let name = shown(source);
-            tell_cargo(
-                "warning",
-                &format!(
-                    "{name} is passed over, since naga does not compile its kind; compile it to {name}.spv"
-                ),
-            );
+            let advice = format!("compile it to {}.spv", shown(source));
+            pass_over(source, &format!("naga does not compile its kind; {advice}"));
         }
         for input in contents.shaders {
             if !input.exists() {
-                tell_cargo(
-                    "warning",
-                    &format!(
-                        "{} is passed over, since it is a link to nowhere",
-                        shown(&input)
-                    ),
-                );
+                pass_over(&input, "it is a link to nowhere");
                 continue;
             }
             let bytes = fs::read(&input).map_err(failed("read", &input))?;
             let language = Language::of(&input, &bytes).expect("the name is known");
-            let name = language.output_name(
-                input
-                    .strip_prefix(&self.folder)
-                    .expect("the walk stays inside"),
-            );
-            if let Some(other) = shaders.insert(
-                name.clone(),
-                Shader {
-                    input: input.clone(),
-                    bytes,
-                },
-            ) {
+            let name = language.output_name(relative(&input, &self.folder));
+            if let Some(other) = shaders.get(&name) {
+                let [first, second, output] = [&other.input, &input, &name].map(|path| shown(path));
                 return Err(format!(
-                    "{} and {} would both be written to {}",
-                    shown(&other.input),
-                    shown(&input),
-                    shown(&name)
+                    "{first} and {second} would both be written to {output}"
                 ));
             }
+            shaders.insert(name, Shader { input, bytes });
         }
-        match shaders.is_empty() {
-            true => Err(format!(
-                "{} is no folder with .spv, WGSL or GLSL files",
-                shown(&self.folder)
-            )),
-            false => Ok(shaders),
+        if shaders.is_empty() {
+            let folder = shown(&self.folder);
+            return Err(format!(
+                "{folder} is no folder with .spv, WGSL or GLSL files"
+            ));
         }
+        Ok(shaders)
     }
 
     fn update(
@@ -180,20 +139,14 @@ impl Build {
         let path = std::path::absolute(&shader.input).map_err(failed("find", &shader.input))?;
         let result = self.optimizer.optimize_named(path, &shader.bytes);
         let result = result.map_err(|error| format!("{name}: {error}"))?;
-        // Until the stamp is right, the next run does this again. So it does to repeat a warning.
+        // An empty stamp makes the next run do this again. It stays empty to repeat a warning.
         write(stamp, &[])?;
         write(output, &result.to_bytes())?;
         for warning in result.warnings() {
             tell_cargo("warning", &format!("{name}: {warning}"));
         }
-        write(
-            stamp,
-            if result.warnings().is_empty() {
-                fingerprint
-            } else {
-                &[]
-            },
-        )
+        let is_done = result.warnings().is_empty();
+        write(stamp, if is_done { fingerprint } else { &[] })
     }
 }
 
@@ -203,15 +156,22 @@ fn is_header(path: &Path) -> bool {
         text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
             .any(|word| word == b"main")
     };
-    path.extension()
-        .is_some_and(|extension| extension == "glsl")
-        && !fs::read(path).is_ok_and(has_main)
+    path.extension() == Some("glsl".as_ref()) && !fs::read(path).is_ok_and(has_main)
 }
 
 fn tell_cargo(directive: &str, message: &str) {
     for line in text::lines(message).lines() {
         println!("cargo::{directive}={line}");
     }
+}
+
+fn pass_over(path: &Path, reason: &str) {
+    let warning = format!("{} is passed over, since {reason}", shown(path));
+    tell_cargo("warning", &warning);
+}
+
+fn relative<'a>(path: &'a Path, folder: &Path) -> &'a Path {
+    path.strip_prefix(folder).expect("the walk stays inside")
 }
 
 fn digest(value: impl Hash) -> u64 {
@@ -236,8 +196,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
 }
 
 fn remove(paths: &[&Path]) -> Result<(), String> {
-    paths
-        .iter()
-        .filter(|path| path.exists())
-        .try_for_each(|path| fs::remove_file(path).map_err(failed("remove", path)))
+    let mut existing = paths.iter().filter(|path| path.exists());
+    existing.try_for_each(|path| fs::remove_file(path).map_err(failed("remove", path)))
 }

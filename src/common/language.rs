@@ -1,6 +1,5 @@
 //! Tells the kinds of input apart.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// What an input file is written in.
@@ -66,11 +65,7 @@ pub fn needs_another_compiler(name: &Path) -> bool {
 
 /// The extension in lower case, or the one before `.glsl`.
 pub fn kind(name: &Path) -> Option<String> {
-    let extension = |name: &Path| {
-        name.extension()
-            .and_then(OsStr::to_str)
-            .map(str::to_lowercase)
-    };
+    let extension = |name: &Path| Some(name.extension()?.to_str()?.to_lowercase());
     match extension(name)?.as_str() {
         "glsl" => extension(name.file_stem()?.as_ref()),
         _ => extension(name),

@@ -88,21 +88,18 @@ impl Specialization {
         entries: impl IntoIterator<Item = (u32, u32, usize)>,
         data: &[u8],
     ) -> Result<Self, Error> {
-        entries
-            .into_iter()
-            .try_fold(Self::new(), |values, (id, offset, size)| {
-                let Some(bytes) = data
-                    .get(offset as usize..)
-                    .and_then(|rest| rest.get(..size))
-                else {
-                    bail!(
-                        Options,
-                        "the entry for constant {id} lies outside the {} bytes of data",
-                        data.len()
-                    );
-                };
-                Ok(values.with(Key::Id(id), SpecValue(Form::Bytes(bytes.into())), true))
-            })
+        let (mut values, len) = (Self::new(), data.len());
+        for (id, offset, size) in entries {
+            let rest = data.get(offset as usize..);
+            let Some(bytes) = rest.and_then(|rest| rest.get(..size)) else {
+                bail!(
+                    Options,
+                    "the entry for constant {id} lies outside the {len} bytes of data"
+                );
+            };
+            values = values.with(Key::Id(id), SpecValue(Form::Bytes(bytes.into())), true);
+        }
+        Ok(values)
     }
 
     pub(crate) fn with(mut self, key: Key, value: SpecValue, is_optional: bool) -> Self {

@@ -1,6 +1,7 @@
 //! Passes recurse over the tree, so deeply nested code gets a thread with a large stack.
 
 use crate::error::{Error, Result, bail};
+use std::panic::resume_unwind;
 
 const DEEP_STACK_BYTES: usize = 128 << 20;
 
@@ -26,14 +27,10 @@ pub fn with_enough_stack<T: Send>(
     }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES);
-        match thread.spawn_scoped(scope, || work(Nesting::Deep)) {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => bail!(
-                Limit,
-                "deeply nested code needs a thread of its own: {error}"
-            ),
-        }
+        let thread = match thread.spawn_scoped(scope, || work(Nesting::Deep)) {
+            Ok(thread) => thread,
+            Err(why) => bail!(Limit, "deeply nested code needs a thread of its own: {why}"),
+        };
+        thread.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
 }

@@ -2,12 +2,9 @@
 
 /// Escapes every control character.
 pub fn one_line(text: &str) -> String {
-    let escape = |c: char| {
-        if c.is_control() {
-            c.escape_default().collect()
-        } else {
-            String::from(c)
-        }
+    let escape = |c: char| match c.is_control() {
+        true => c.escape_default().collect(),
+        false => String::from(c),
     };
     text.chars().map(escape).collect()
 }

@@ -26,30 +26,21 @@ impl SourceOptions {
     /// source, where it stands for it in a folder.
     fn glslang_command(&self, program: &str, path: &Path) -> Option<String> {
         let minor = self.minor_version.unwrap_or(DEFAULT_MINOR_VERSION);
-        let mut words = vec![
-            program.into(),
-            "-V".into(),
-            "--target-env".into(),
-            format!("spirv1.{minor}"),
-        ];
+        let environment = format!("spirv1.{minor}");
+        let mut words = Vec::from([program, "-V", "--target-env", &environment].map(String::from));
         let (name, stage) = (path.to_str()?, kind(path)?);
         // glslang knows the endings in lower case only.
         if !name.trim_end_matches(".glsl").ends_with(&stage) {
             words.extend(["-S".into(), stage]);
         }
-        words.extend(
-            self.definitions
-                .iter()
-                .map(|(name, value)| format!("-D{name}={value}")),
-        );
+        for (name, value) in &self.definitions {
+            words.push(format!("-D{name}={value}"));
+        }
         words.extend(self.flip_y.then(|| "--invert-y".into()));
         words.extend(self.debug_info.then(|| "-g".into()));
         let folder = if name.starts_with('-') { "./" } else { "" };
-        words.extend([
-            format!("{folder}{name}"),
-            "-o".into(),
-            format!("{folder}{name}.spv"),
-        ]);
+        let input = format!("{folder}{name}");
+        words.extend([input.clone(), "-o".into(), input + ".spv"]);
         let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
         (!command.contains(char::is_control)).then_some(command)
     }

@@ -169,17 +169,16 @@ impl SourceOptions {
             bail!(Source, "it has no entry point");
         }
         if !is_wgsl && !module.overrides.is_empty() {
+            let advice = self.glslang_advice(path);
             bail!(
                 Source,
-                "naga cannot keep a `constant_id` adjustable. {}",
-                self.glslang_advice(path)
+                "naga cannot keep a `constant_id` adjustable. {advice}"
             );
         }
         // The overrides that only other entry points use need no value.
         let mut entries = module.entry_points.iter();
-        let entry = entries
-            .find(|entry| Some(&entry.name[..]) == entry_point)
-            .map(|entry| (entry.stage, &entry.name[..]));
+        let entry = entries.find(|entry| Some(&entry.name[..]) == entry_point);
+        let entry = entry.map(|entry| (entry.stage, &entry.name[..]));
         let info =
             Validator::new(ValidationFlags::all(), spv::supported_capabilities()).validate(&module);
         let info = info.map_err(|error| failure(error.emit_to_string_with_path(source, &name)))?;
@@ -192,28 +191,20 @@ impl SourceOptions {
         let debug_info = self.debug_info.then(|| spv::DebugInfo {
             source_code: source,
             file_name: &file_name,
-            language: if is_wgsl {
-                spv::SourceLanguage::WGSL
-            } else {
-                spv::SourceLanguage::GLSL
+            language: match is_wgsl {
+                true => spv::SourceLanguage::WGSL,
+                false => spv::SourceLanguage::GLSL,
             },
         });
-        spv::write_vec(
-            &module,
-            &info,
-            &self.writer_options(is_wgsl, debug_info),
-            None,
-        )
-        .map_err(|error| failure(error.to_string()))
+        let options = self.writer_options(is_wgsl, debug_info);
+        spv::write_vec(&module, &info, &options, None).map_err(|error| failure(error.to_string()))
     }
 
     fn parse_glsl(&self, path: &Path, source: &str) -> Result<Result<Module, glsl::ParseErrors>> {
         // naga panics on a definition that its preprocessor refuses.
         for (name, value) in &self.definitions {
-            if pp_rs::pp::Preprocessor::new("")
-                .add_define(name, value)
-                .is_err()
-            {
+            let mut preprocessor = pp_rs::pp::Preprocessor::new("");
+            if preprocessor.add_define(name, value).is_err() {
                 bail!(
                     Options,
                     "the value {value:?} of the macro {name:?} is no GLSL"
@@ -232,25 +223,18 @@ impl SourceOptions {
     fn overrides(&self, module: &Module) -> Result<PipelineConstants> {
         let mut values = PipelineConstants::default();
         for (_, constant) in module.overrides.iter() {
-            let keys = Vec::from_iter(
-                constant
-                    .id
-                    .map(|id| id.to_string())
-                    .into_iter()
-                    .chain(constant.name.clone()),
-            );
-            if let Some((key, text)) = keys
-                .iter()
-                .find_map(|key| self.definitions.get_key_value(key))
-            {
-                let is_float =
-                    module.types[constant.ty].inner.scalar_kind() == Some(ScalarKind::Float);
-                let number = text.parse().or(text.parse::<bool>().map(f64::from)).ok();
-                let Some(number) = number.filter(|number| is_float || number.fract() == 0.0) else {
-                    bail!(Options, "{text:?} is no value for the override {key:?}");
-                };
-                values.insert(keys[0].clone(), number);
-            }
+            let id = constant.id.map(|id| id.to_string());
+            let keys = Vec::from_iter(id.into_iter().chain(constant.name.clone()));
+            let definition = |key| self.definitions.get_key_value::<String>(key);
+            let Some((key, text)) = keys.iter().find_map(definition) else {
+                continue;
+            };
+            let is_float = module.types[constant.ty].inner.scalar_kind() == Some(ScalarKind::Float);
+            let number = text.parse().or(text.parse::<bool>().map(f64::from)).ok();
+            let Some(number) = number.filter(|number| is_float || number.fract() == 0.0) else {
+                bail!(Options, "{text:?} is no value for the override {key:?}");
+            };
+            values.insert(keys[0].clone(), number);
         }
         Ok(values)
     }

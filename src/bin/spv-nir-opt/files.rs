@@ -10,12 +10,9 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 /// A path for a message. Control characters are escaped, so that it cannot steer a terminal.
 pub fn shown(path: &Path) -> String {
-    let escape = |c: char| {
-        if c.is_control() {
-            c.escape_default().collect()
-        } else {
-            String::from(c)
-        }
+    let escape = |c: char| match c.is_control() {
+        true => c.escape_default().collect(),
+        false => String::from(c),
     };
     path.to_string_lossy().chars().map(escape).collect()
 }
@@ -55,9 +52,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    let parent = path.parent().filter(|own| !own.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
 }
 
 fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
@@ -68,8 +64,6 @@ fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> i
     if let Some(permissions) = permissions {
         temporary.as_file().set_permissions(permissions)?;
     }
-    temporary
-        .persist(path)
-        .map(drop)
-        .map_err(|error| error.error)
+    temporary.persist(path).map_err(|error| error.error)?;
+    Ok(())
 }

@@ -24,22 +24,20 @@ pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
             usage_error("-o takes one input file; use --out-dir for several, or for a folder")
         }
         (None, inputs) => {
-            let jobs: Result<Vec<_>, _> = inputs
-                .iter()
-                .map(|input| jobs_for(input, args.out_dir.as_deref()))
-                .collect();
-            jobs?.into_iter().flatten().collect()
+            let mut jobs = Vec::new();
+            for input in inputs {
+                jobs.extend(jobs_for(input, args.out_dir.as_deref())?);
+            }
+            jobs
         }
     };
     let mut taken: HashMap<&Path, &Path> = HashMap::new();
     for Job { input, output } in &jobs {
         let Some(output) = output else { continue };
         if let Some(other) = taken.insert(output, input) {
+            let [first, second, output] = [other, input, output].map(shown);
             usage_error(format!(
-                "{} and {} would both be written to {}",
-                shown(other),
-                shown(input),
-                shown(output)
+                "{first} and {second} would both be written to {output}"
             ));
         }
         let leads_to_source = |existing: Metadata| {
@@ -48,10 +46,8 @@ pub fn plan(args: &Args) -> Result<Vec<Job>, String> {
                     && output.canonicalize().is_ok_and(|target| is_source(&target))
         };
         if output.symlink_metadata().is_ok_and(leads_to_source) {
-            usage_error(format!(
-                "{} is a source, and is not written over",
-                shown(output)
-            ));
+            let output = shown(output);
+            usage_error(format!("{output} is a source, and is not written over"));
         }
     }
     Ok(jobs)
@@ -72,20 +68,15 @@ fn jobs_for(input: &Path, out_dir: Option<&Path>) -> Result<Vec<Job>, String> {
         };
     }
     let contents = folder::list(input, out_dir).map_err(|error| {
-        format!(
-            "cannot read {}: {}",
-            shown(input),
-            shown(error.to_string().as_ref())
-        )
+        let cause = shown(error.to_string().as_ref());
+        format!("cannot read {}: {cause}", shown(input))
     })?;
     if contents.shaders.is_empty() {
         return Err(format!("{} holds no .spv, WGSL or GLSL file", shown(input)));
     }
     let inside = |path: &PathBuf| {
-        job(
-            path,
-            path.strip_prefix(input).expect("the walk stays inside"),
-        )
+        let name = path.strip_prefix(input).expect("the walk stays inside");
+        job(path, name)
     };
     Ok(contents.shaders.iter().map(inside).collect())
 }

@@ -29,6 +29,9 @@ struct Report {
     warnings: Vec<String>,
 }
 
+/// A report for each job, or the message of its error.
+type Reports = Vec<Result<Report, String>>;
+
 fn main() -> ExitCode {
     let args = Args::from_command_line();
     let succeeded = match listing(&args) {
@@ -48,13 +51,8 @@ fn main() -> ExitCode {
 /// What to print in place of optimizing, if anything.
 fn listing(args: &Args) -> Option<Vec<u8>> {
     if let Some(shell) = args.completions {
-        let mut script = Vec::new();
-        clap_complete::generate(
-            shell,
-            &mut Args::command(),
-            env!("CARGO_BIN_NAME"),
-            &mut script,
-        );
+        let (mut script, name) = (Vec::new(), env!("CARGO_BIN_NAME"));
+        clap_complete::generate(shell, &mut Args::command(), name, &mut script);
         return Some(script);
     }
     let line = |pass: &Pass| format!("{:19}{}\n", pass.name(), pass.description());
@@ -68,36 +66,25 @@ fn optimize(args: &Args) -> Result<bool, String> {
     let results = run_all(args, &optimizer, &jobs)?;
     let (mut requested, mut diagnostics, mut rows) = (String::new(), String::new(), Vec::new());
     for (job, result) in jobs.iter().zip(&results) {
-        match result {
-            Ok(Report {
-                ir,
-                sizes,
-                warnings,
-            }) => {
-                requested += ir;
-                if !args.quiet {
-                    let name = input_name(&job.input);
-                    diagnostics.extend(
-                        warnings
-                            .iter()
-                            .map(|warning| format!("warning: {name}: {warning}\n")),
-                    );
-                }
-                rows.extend(sizes.iter().map(|sizes| Row {
-                    job,
-                    result: Ok(sizes),
-                    warnings,
-                }));
+        let warnings = result.as_ref().map_or(&[][..], |report| &report.warnings);
+        for warning in warnings.iter().filter(|_| !args.quiet) {
+            diagnostics += &format!("warning: {}: {warning}\n", input_name(&job.input));
+        }
+        let sizes = match result {
+            Ok(report) => {
+                requested += &report.ir;
+                report.sizes.as_ref().map(Ok)
             }
             Err(message) => {
                 diagnostics += &format!("error: {message}\n");
-                rows.push(Row {
-                    job,
-                    result: Err(message),
-                    warnings: &[],
-                });
+                Some(Err(message.as_str()))
             }
-        }
+        };
+        rows.extend(sizes.map(|result| Row {
+            job,
+            result,
+            warnings,
+        }));
     }
     match args.stats {
         Some(Stats::Json) => requested += &stats::json(&rows),
@@ -113,12 +100,10 @@ fn optimize(args: &Args) -> Result<bool, String> {
 
 /// Prints the reports that were asked for, where they do not mix with a module.
 fn print(reports: &str, args: &Args) -> Result<(), String> {
+    let bytes = reports.as_bytes();
     let (name, result) = match args.output.as_deref().is_some_and(is_standard_stream) {
-        true => ("standard error", io::stderr().write_all(reports.as_bytes())),
-        false => (
-            "standard output",
-            files::write("-".as_ref(), reports.as_bytes()),
-        ),
+        true => ("standard error", io::stderr().write_all(bytes)),
+        false => ("standard output", files::write("-".as_ref(), bytes)),
     };
     match result {
         Err(error) if args.stats.is_some() => {
@@ -132,16 +117,9 @@ fn print(reports: &str, args: &Args) -> Result<(), String> {
     }
 }
 
-fn run_all(
-    args: &Args,
-    optimizer: &Optimizer,
-    jobs: &[Job],
-) -> Result<Vec<Result<Report, String>>, String> {
-    let mut folders: Vec<_> = jobs
-        .iter()
-        .filter_map(|job| job.output.as_ref()?.parent())
-        .filter(|_| args.out_dir.is_some())
-        .collect();
+fn run_all(args: &Args, optimizer: &Optimizer, jobs: &[Job]) -> Result<Reports, String> {
+    let outputs = jobs.iter().filter(|_| args.out_dir.is_some());
+    let mut folders = Vec::from_iter(outputs.filter_map(|job| job.output.as_ref()?.parent()));
     folders.dedup();
     for folder in folders {
         std::fs::create_dir_all(folder)
@@ -170,10 +148,8 @@ fn run_all(
     let results = match args.jobs.map_or(0, usize::from).min(jobs.len()) {
         1 => jobs.iter().map(run).collect(),
         threads => {
-            let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .use_current_thread()
-                .build();
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+            let pool = builder.use_current_thread().build();
             let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
             pool.install(|| jobs.par_iter().with_max_len(1).map(run).collect())
         }
@@ -189,35 +165,21 @@ fn read(job: &Job) -> Result<Vec<u8>, String> {
 
 fn run(job: &Job, optimizer: &Optimizer, args: &Args) -> Result<Report, String> {
     let output = optimizer.optimize_named(&job.input, &read(job)?);
-    write(
-        job,
-        &output.map_err(|error| format!("{}: {error}", input_name(&job.input)))?,
-        args,
-    )
+    let output = output.map_err(|error| format!("{}: {error}", input_name(&job.input)))?;
+    write(job, &output, args)
 }
 
 /// Nothing is written unless all stages are good.
-fn link(
-    jobs: &[Job],
-    optimizer: &Optimizer,
-    args: &Args,
-) -> Result<Vec<Result<Report, String>>, String> {
-    let files: Vec<_> = jobs
-        .iter()
-        .map(|job| Ok((&job.input, read(job)?)))
-        .collect::<Result<_, String>>()?;
+fn link(jobs: &[Job], optimizer: &Optimizer, args: &Args) -> Result<Reports, String> {
+    let files = jobs.iter().map(|job| Ok((&job.input, read(job)?)));
+    let files: Vec<_> = files.collect::<Result<_, String>>()?;
     let outputs = optimizer.link_named(&files).map_err(|error| {
         let blamed = error.module().map_or(jobs, |index| &jobs[index..=index]);
-        format!(
-            "{}: {error}",
-            Vec::from_iter(blamed.iter().map(|job| input_name(&job.input))).join(", ")
-        )
+        let names = Vec::from_iter(blamed.iter().map(|job| input_name(&job.input)));
+        format!("{}: {error}", names.join(", "))
     })?;
-    Ok(jobs
-        .iter()
-        .zip(&outputs)
-        .map(|(job, output)| write(job, output, args))
-        .collect())
+    let write = |(job, output)| write(job, output, args);
+    Ok(jobs.iter().zip(&outputs).map(write).collect())
 }
 
 fn write(job: &Job, output: &Output, args: &Args) -> Result<Report, String> {

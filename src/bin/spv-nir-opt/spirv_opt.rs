@@ -110,14 +110,11 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Result<Vec<OsStrin
 fn configuration(path: &str) -> Result<Vec<OsString>, String> {
     let bytes = fs::read(path).map_err(|error| format!("cannot read {path:?}: {error}"))?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let lines = text
-        .split(['\r', '\n'])
-        .filter(|line| !line.trim_start().starts_with('#'));
+    let is_comment = |line: &str| line.trim_start().starts_with('#');
     let mut flags = Vec::new();
-    for line in lines {
-        for word in shlex::split(line)
-            .ok_or_else(|| format!("{path:?} has an open quotation in {line:?}"))?
-        {
+    for line in text.split(['\r', '\n']).filter(|line| !is_comment(line)) {
+        let words = shlex::split(line);
+        for word in words.ok_or_else(|| format!("{path:?} has an open quotation in {line:?}"))? {
             if word.starts_with("-Oconfig=") {
                 return Err(format!(
                     "{path:?} names another configuration, which is not allowed"
@@ -137,13 +134,9 @@ fn configuration(path: &str) -> Result<Vec<OsString>, String> {
 }
 
 fn translate_flag(flag: &str) -> Result<Vec<OsString>, String> {
-    let name = flag
-        .strip_prefix("--")
-        .and_then(|rest| rest.split('=').next())
-        .unwrap_or_default();
-    let passes = OPTIMIZATIONS
-        .iter()
-        .find(|(names, _)| names.contains(&name));
+    let long = flag.strip_prefix("--").unwrap_or_default();
+    let name = long.split('=').next().unwrap_or_default();
+    let passes = OPTIMIZATIONS.iter().find(|row| row.0.contains(&name));
     let ours = match (flag, passes) {
         ("-O" | "--O", _) => vec![format!("-O{SPEED}")],
         ("--Os", _) => vec!["-Os".into()],

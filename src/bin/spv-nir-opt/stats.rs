@@ -43,75 +43,45 @@ fn total(rows: &[Row]) -> [Size; 2] {
     sums
 }
 
-pub fn table(rows: &[Row]) -> String {
+pub fn table<'a>(rows: &[Row<'a>]) -> String {
     let change = |before: usize, after: usize| {
         let percent = 100.0 * (after as f64 - before as f64) / before.max(1) as f64;
         [format!("{before} -> {after}"), format!("{percent:+.1}%")]
     };
-    let cells = |name: String, [before, after]: [Size; 2]| {
-        (
-            name,
-            [
-                change(before.bytes, after.bytes),
-                change(before.instructions, after.instructions),
-            ]
-            .concat(),
-        )
+    let line = |name: &str, [before, after]: [Size; 2]| {
+        let bytes = change(before.bytes, after.bytes);
+        let instructions = change(before.instructions, after.instructions);
+        [&[name.into()][..], &bytes, &instructions].concat()
     };
-    let done: Vec<_> = rows
-        .iter()
-        .filter_map(|row| Some((input_name(&row.job.input), row.result.ok()?)))
-        .collect();
-    let mut lines = vec![(
-        "file".into(),
-        ["bytes", "", "instructions", ""].map(String::from).into(),
-    )];
-    lines.extend(
-        done.iter()
-            .map(|(name, sizes)| cells(name.clone(), [sizes.before, sizes.after])),
-    );
-    lines.push(cells("total".into(), total(rows)));
+    let named = |row: &Row<'a>| Some((input_name(&row.job.input), row.result.ok()?));
+    let done: Vec<_> = rows.iter().filter_map(named).collect();
+    let heading = ["file", "bytes", "", "instructions", ""];
+    let mut lines = vec![heading.map(String::from).to_vec()];
+    for (name, sizes) in &done {
+        lines.push(line(name, [sizes.before, sizes.after]));
+    }
+    lines.push(line("total", total(rows)));
 
-    let width = |column: usize| {
-        lines
-            .iter()
-            .map(|(_, cells)| cells[column].len())
-            .max()
-            .unwrap_or(0)
-    };
-    let (names, widths) = (
-        lines
-            .iter()
-            .map(|(name, _)| name.chars().count())
-            .max()
-            .unwrap_or(0),
-        [0, 1, 2, 3].map(width),
-    );
+    let widths = [0, 1, 2, 3, 4].map(|column| {
+        let lengths = lines.iter().map(|cells| cells[column].chars().count());
+        lengths.max().unwrap_or(0)
+    });
     let mut text = String::new();
-    for (name, cells) in &lines {
-        let cells: String = cells
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("  {cell:>width$}"))
-            .collect();
-        text += &format!("{name:names$}{}\n", cells.trim_end());
+    for cells in &lines {
+        let pad = |column: usize| format!("  {:>1$}", cells[column], widths[column]);
+        let numbers: String = (1..cells.len()).map(pad).collect();
+        text += &format!("{:2$}{}\n", cells[0], numbers.trim_end(), widths[0]);
     }
     for (name, sizes) in done {
         if let Some(last) = sizes.pass_runs.last() {
             let count = sizes.pass_runs.len();
             text += &format!("{name}: the last pass run is number {count}: {last}\n");
         }
-        for CounterBuffer {
-            counter_binding,
-            set,
-            binding,
-            bytes,
-            ..
-        } in &sizes.counter_buffers
-        {
-            text += &format!(
-                "{name}: counter binding {counter_binding}: set {set}, binding {binding}, at least {bytes} bytes\n"
-            );
+        for buffer in &sizes.counter_buffers {
+            let (counter, bytes) = (buffer.counter_binding, buffer.bytes);
+            let place = format!("set {}, binding {}", buffer.set, buffer.binding);
+            text +=
+                &format!("{name}: counter binding {counter}: {place}, at least {bytes} bytes\n");
         }
     }
     text

@@ -4,44 +4,42 @@ use super::{Args, CounterArgs, ModuleArgs, PassArgs, SourceArgs, ValidatorArgs, 
 use spv_nir_opt::{CounterBindings, Optimizer, SourceOptions, Specialization, Validator};
 use std::collections::HashMap;
 
+/// Calls a builder's method with each value that a flag was given.
+trait WithEach: Sized {
+    fn with_each<I: IntoIterator>(self, values: I, method: fn(Self, I::Item) -> Self) -> Self {
+        values.into_iter().fold(self, method)
+    }
+}
+
+impl<Builder> WithEach for Builder {}
+
 impl Args {
     pub fn optimizer(&self) -> Optimizer {
-        let mut optimizer = Optimizer::new()
+        let validator = self.validate.then(|| self.validator.validator());
+        let optimizer = Optimizer::new()
             .exact_float(self.exact_float)
             .preserve_bindings(self.preserve_bindings)
             .strip_local_names(self.strip_local_names)
-            .source_options(self.source.options());
-        optimizer = self.level.into_iter().fold(optimizer, Optimizer::level);
-        optimizer = self
-            .entry_point
-            .iter()
-            .fold(optimizer, Optimizer::entry_point);
-        optimizer = self
-            .counters
-            .bindings()
-            .into_iter()
-            .fold(optimizer, Optimizer::lower_atomic_counters);
-        if self.validate {
-            optimizer = optimizer.validate(self.validator.validator());
+            .source_options(self.source.options())
+            .specialize(self.specialization())
+            .freeze_spec_constants(self.spec_defaults || self.module.freeze_spec_const)
+            .with_each(self.level, Optimizer::level)
+            .with_each(&self.entry_point, Optimizer::entry_point)
+            .with_each(self.counters.bindings(), Optimizer::lower_atomic_counters)
+            .with_each(validator, Optimizer::validate);
+        let optimizer = self.module.apply(self.passes.apply(optimizer));
+        if let Err(error) = optimizer.check_options() {
+            usage_error(error);
         }
-        let values = self
-            .spec
-            .iter()
-            .fold(Specialization::new(), |values, (key, value)| {
-                match key.parse() {
-                    Ok(id) => values.id(id, value.as_str()),
-                    Err(_) => values.name(key, value.as_str()),
-                }
-            });
-        optimizer = self
-            .module
-            .apply(self.passes.apply(optimizer))
-            .specialize(values)
-            .freeze_spec_constants(self.spec_defaults || self.module.freeze_spec_const);
         optimizer
-            .check_options()
-            .unwrap_or_else(|error| usage_error(error));
-        optimizer
+    }
+
+    fn specialization(&self) -> Specialization {
+        let set = |values: Specialization, (key, value): &(String, String)| match key.parse() {
+            Ok(id) => values.id(id, value.as_str()),
+            Err(_) => values.name(key, value.as_str()),
+        };
+        self.spec.iter().fold(Specialization::new(), set)
     }
 }
 
@@ -53,36 +51,28 @@ impl PassArgs {
         if let Some(pass) = &self.print_ir {
             optimizer = optimizer.print_ir(pass.as_deref());
         }
-        if let Some(runs) = self.pass_limit {
-            optimizer = optimizer.pass_limit(runs);
-        }
-        self.skip_pass
-            .iter()
-            .fold(optimizer, Optimizer::skip_pass)
+        optimizer
+            .with_each(self.pass_limit, Optimizer::pass_limit)
+            .with_each(&self.skip_pass, Optimizer::skip_pass)
             .lower_64bit_phis(self.lower_64bit_phis)
     }
 }
 
 impl ModuleArgs {
     fn apply(&self, mut optimizer: Optimizer) -> Optimizer {
-        for (id, value) in self
-            .set_spec_const_default_value
-            .iter()
-            .flat_map(|defaults| &defaults.0)
-        {
+        let defaults = self.set_spec_const_default_value.iter();
+        for (id, value) in defaults.flat_map(|defaults| &defaults.0) {
             optimizer = optimizer.spec_constant_default(*id, value.as_str());
         }
-        (self
-            .max_id_bound
-            .into_iter()
-            .fold(optimizer, Optimizer::max_id_bound))
-        .preserve_spec_constants(self.preserve_spec_constants)
-        .preserve_interface(self.preserve_interface)
-        .strip_debug(self.strip_debug)
-        .strip_nonsemantic(self.strip_nonsemantic)
-        .trim_capabilities(self.trim_capabilities)
-        .canonicalize_ids(self.canonicalize_ids)
-        .legalize_hlsl(self.legalize_hlsl)
+        optimizer
+            .with_each(self.max_id_bound, Optimizer::max_id_bound)
+            .preserve_spec_constants(self.preserve_spec_constants)
+            .preserve_interface(self.preserve_interface)
+            .strip_debug(self.strip_debug)
+            .strip_nonsemantic(self.strip_nonsemantic)
+            .trim_capabilities(self.trim_capabilities)
+            .canonicalize_ids(self.canonicalize_ids)
+            .legalize_hlsl(self.legalize_hlsl)
     }
 }
 
@@ -90,10 +80,7 @@ impl CounterArgs {
     fn bindings(&self) -> Option<CounterBindings> {
         let mut places = HashMap::new();
         for &(counter, place) in &self.counter_map {
-            if places
-                .insert(counter, place)
-                .is_some_and(|other| other != place)
-            {
+            if *places.entry(counter).or_insert(place) != place {
                 usage_error(format!("--counter-map gives binding {counter} two places"));
             }
         }
@@ -109,15 +96,10 @@ impl CounterArgs {
 
 impl ValidatorArgs {
     fn validator(&self) -> Validator {
-        let validator = self
-            .validator
-            .iter()
-            .fold(Validator::new(), Validator::program);
-        let validator = self
-            .target_env
-            .iter()
-            .fold(validator, Validator::target_env);
-        self.validator_flag.iter().fold(validator, Validator::flag)
+        Validator::new()
+            .with_each(&self.validator, Validator::program)
+            .with_each(&self.target_env, Validator::target_env)
+            .with_each(&self.validator_flag, Validator::flag)
     }
 }
 
@@ -132,20 +114,11 @@ impl SourceArgs {
             let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
             options = options.define(name, value);
         }
-        options = self
-            .spirv_version
-            .into_iter()
-            .fold(options, SourceOptions::spirv_minor_version);
-        options = self
-            .bounds_checks
-            .into_iter()
-            .fold(options, SourceOptions::bounds_checks);
-        options = self
-            .division_checks
-            .into_iter()
-            .fold(options, SourceOptions::division_checks);
-        self.zero_workgroup_memory
-            .into_iter()
-            .fold(options, SourceOptions::zero_workgroup_memory)
+        let zero = self.zero_workgroup_memory;
+        options
+            .with_each(self.spirv_version, SourceOptions::spirv_minor_version)
+            .with_each(self.bounds_checks, SourceOptions::bounds_checks)
+            .with_each(self.division_checks, SourceOptions::division_checks)
+            .with_each(zero, SourceOptions::zero_workgroup_memory)
     }
 }

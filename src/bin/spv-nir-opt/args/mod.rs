@@ -227,9 +227,8 @@ struct SourceArgs {
 
 /// Prints the message with the usage, and exits with status 2.
 pub fn usage_error(message: impl std::fmt::Display) -> ! {
-    Args::command()
-        .error(ErrorKind::ValueValidation, message)
-        .exit()
+    let error = Args::command().error(ErrorKind::ValueValidation, message);
+    error.exit()
 }
 
 impl Args {

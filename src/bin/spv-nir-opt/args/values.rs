@@ -18,38 +18,33 @@ pub fn parse_level(text: &str) -> Parsed<Level> {
 }
 
 pub fn parse_number(text: &str) -> Parsed<u32> {
-    let parsed = text
-        .strip_prefix("0x")
-        .map_or(text.parse(), |digits| u32::from_str_radix(digits, 16));
+    let parsed = match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
     parsed.or(Err("expected a number of at most 32 bits"))
 }
 
 pub fn parse_defaults(text: &str) -> Parsed<Defaults> {
     let pair = |pair: &str| {
-        let (id, value) = pair
-            .split_once(':')
-            .ok_or("expected pairs, as in \"1:100 2:0.5\"")?;
+        let parts = pair.split_once(':');
+        let (id, value) = parts.ok_or("expected pairs, as in \"1:100 2:0.5\"")?;
         let digits = value.trim_start_matches('-');
-        if digits.len() > 1
-            && digits.starts_with('0')
-            && digits.bytes().all(|digit| digit.is_ascii_digit())
-        {
+        let is_integer = digits.bytes().all(|digit| digit.is_ascii_digit());
+        if is_integer && digits.len() > 1 && digits.starts_with('0') {
             return Err(
                 "spirv-opt reads a number with a leading zero as octal; write it in decimal",
             );
         }
         Ok((parse_number(id)?, value.into()))
     };
-    text.split_whitespace()
-        .map(pair)
-        .collect::<Parsed<_>>()
-        .map(Defaults)
+    let pairs: Parsed<_> = text.split_whitespace().map(pair).collect();
+    pairs.map(Defaults)
 }
 
 pub fn parse_setting(text: &str) -> Parsed<(String, String)> {
-    let (key, value) = text
-        .rsplit_once('=')
-        .ok_or("expected an id or a name, and a value, as in 0=64")?;
+    let parts = text.rsplit_once('=');
+    let (key, value) = parts.ok_or("expected an id or a name, and a value, as in 0=64")?;
     Ok((key.into(), value.into()))
 }
 
@@ -57,30 +52,26 @@ pub fn parse_counter_entry(text: &str) -> Parsed<(u32, (u32, u32))> {
     let parse = || {
         let (counter, place) = text.split_once('=')?;
         let (set, binding) = place.split_once(':')?;
-        Some((
-            counter.parse().ok()?,
-            (set.parse().ok()?, binding.parse().ok()?),
-        ))
+        let place = (set.parse().ok()?, binding.parse().ok()?);
+        Some((counter.parse().ok()?, place))
     };
     parse().ok_or("expected three numbers, as in 1=0:4")
 }
 
 /// The validator knows the versions, and may be newer than this program.
 pub fn parse_environment(text: &str) -> Parsed<String> {
-    let mut versions = ["vulkan", "spv", "opencl", "opengl"]
-        .into_iter()
-        .filter_map(|family| text.strip_prefix(family));
-    let is_known = versions.any(|version| version.starts_with(|c: char| c.is_ascii_digit()));
-    is_known
-        .then(|| text.into())
+    let families = ["vulkan", "spv", "opencl", "opengl"];
+    let version = families.iter().find_map(|family| text.strip_prefix(family));
+    let known = version.filter(|version| version.starts_with(|c: char| c.is_ascii_digit()));
+    known
+        .map(|_| text.into())
         .ok_or("expected a name such as vulkan1.3, spv1.5, opengl4.5 or opencl2.2")
 }
 
 pub fn parse_minor_version(text: &str) -> Parsed<u8> {
     let minor = text.strip_prefix("1.").and_then(|minor| minor.parse().ok());
-    minor
-        .filter(|&minor| minor <= 6)
-        .ok_or("the versions are 1.0 to 1.6")
+    let minor = minor.filter(|&minor| minor <= 6);
+    minor.ok_or("the versions are 1.0 to 1.6")
 }
 
 pub fn parse_bounds_checks(text: &str) -> Parsed<BoundsChecks> {
