@@ -31,7 +31,7 @@ pub struct VariableOperand {
 
 impl Function {
     /// The instructions with an opcode that are new or near a change, in the reverse order of
-    /// `walk`. A construct is among them if something in it is. These are a pass's candidates.
+    /// `walk`. None is in a settled construct. These are a pass's candidates.
     pub fn touched(&self, op: Op) -> impl Iterator<Item = Value> {
         let lists = self.census.touched.get_or_init(|| Lists::of(self));
         let list = lists.list(usize::from(op.0) % LISTS);

@@ -156,8 +156,8 @@ impl Cfg {
     /// One sweep is enough, since the back edges of structured loops change nothing.
     fn find_dominators(&mut self, order: &[BlockIndex]) {
         let mut passed_for = vec![0; self.blocks.len()];
-for &block in order {
-self.blocks[block].dominator = self.common_dominator(block, &mut passed_for);
+        for &block in order {
+            self.blocks[block].dominator = self.common_dominator(block, &mut passed_for);
             for index in 0..self.blocks[block].successors.len() {
                 let (rank, successor) = (
                     self.blocks[block].rank,
@@ -172,19 +172,22 @@ self.blocks[block].dominator = self.common_dominator(block, &mut passed_for);
     }
 
     /// That of a block's predecessors. A way up ends where it meets an earlier one.
-fn common_dominator(&self, block: BlockIndex, passed_for: &mut [BlockIndex]) -> BlockIndex {
- let predecessors = self.blocks[block].predecessors.iter().map(|&from| from as usize);
- let meet = |mut common: BlockIndex, mut other: BlockIndex| {
-   while common != other && passed_for[other] != block {
-     let is_deeper = self.blocks[common].rank > self.blocks[other].rank;
-     let deeper = if is_deeper { &mut common } else { &mut other };
-     passed_for[*deeper] = block;
-     *deeper = self.blocks[*deeper].dominator;
-   }
-   common
- };
- predecessors.reduce(meet).unwrap_or(0)
-}
+    fn common_dominator(&self, block: BlockIndex, passed_for: &mut [BlockIndex]) -> BlockIndex {
+        let predecessors = self.blocks[block]
+            .predecessors
+            .iter()
+            .map(|&from| from as usize);
+        let meet = |mut common: BlockIndex, mut other: BlockIndex| {
+            while common != other && passed_for[other] != block {
+                let is_deeper = self.blocks[common].rank > self.blocks[other].rank;
+                let deeper = if is_deeper { &mut common } else { &mut other };
+                passed_for[*deeper] = block;
+                *deeper = self.blocks[*deeper].dominator;
+            }
+            common
+        };
+        predecessors.reduce(meet).unwrap_or(0)
+    }
 
     fn find_joins(&mut self, symbols: &Symbols, order: &[BlockIndex]) {
         let mut announced = vec![false; self.blocks.len()];

@@ -140,7 +140,7 @@ impl FunctionWriter<'_> {
         let func = self.func;
         for &value in &func[Label::BODY].insts {
             if let (Op::Store, &[variable, stored, Inst::WHOLE]) =
-                (func[value].op, &func.args(value)[..])
+                (func[value].op, func.args(value))
                 && variable.is_local()
                 && func[variable].op == Op::Variable
                 && !self.used[variable]

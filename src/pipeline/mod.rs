@@ -58,8 +58,7 @@ fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
         pipeline.run(module, Id::TrimCapabilities);
     }
     for name in recipe.named_passes() {
-        module.touch_all();
-        pipeline.run(module, Pass::named(name)?.id);
+        pipeline.run_by_name(module, Pass::named(name)?.id);
     }
     pipeline.finish(module);
     pipeline.whatever_the_limit(|this| this.make_late_changes(module));
@@ -116,6 +115,13 @@ impl<'a> Pipeline<'a> {
         let result = work(self);
         self.outcome.budget = budget;
         result
+    }
+
+    /// What the user names sees all the code, whatever has run before, and so does the next step.
+    fn run_by_name(&mut self, module: &mut Module, pass: Id) {
+        module.touch_all();
+        self.run(module, pass);
+        module.touch_all();
     }
 
     /// Runs any pass by itself, on the whole module.
@@ -183,17 +189,16 @@ impl<'a> Pipeline<'a> {
 
     /// A walk counts as one run, of the first pass that has changed something in it.
     fn note_walk(&mut self, code: Code, reducers: Reducers, changed: Reducers) {
-        let mut credited = if reducers.intersects(changed) || changed.is_empty() {
-            changed
-        } else {
-            reducers
-        };
-        for (pass, reducer) in REDUCERS
+        let passes = REDUCERS
             .into_iter()
-            .filter(|&(_, reducer)| reducers.contains(reducer))
-        {
-            let counts = credited.contains(reducer) && !std::mem::take(&mut credited).is_empty();
-            self.note_run_on(code, pass, counts);
+            .filter(|&(_, reducer)| reducers.contains(reducer));
+        // Any walk removes decided branches, which is then put down to its last pass.
+        let first = passes
+            .clone()
+            .find(|&(_, reducer)| changed.contains(reducer));
+        let credited = first.or(passes.clone().next_back().filter(|_| !changed.is_empty()));
+        for (pass, _) in passes {
+            self.note_run_on(code, pass, credited.is_some_and(|(own, _)| own == pass));
         }
     }
 

@@ -6,6 +6,8 @@ use crate::ir::{Builder, Op, Value};
 
 /// The most work that is done ahead of a break, to join it with the next.
 const MAX_SPECULATED: usize = 3;
+/// An if with more takes in no other until the dead ones have gone, which keeps the pass linear.
+const MAX_PHIS: usize = 256;
 
 /// Places an if, unless it joins an earlier one. Returns whether anything changed.
 pub fn place_if(b: &mut Builder, construct: Value, options: &IfOptions) -> bool {
@@ -29,6 +31,9 @@ fn merge_ifs(b: &mut Builder, second: Value) -> bool {
         return false;
     };
     let [exit, later_exit] = [first, second].map(|construct| b.func[construct].label);
+    if b.func[exit].phis.len() > MAX_PHIS {
+        return false;
+    }
     for (side, jump) in jumps.into_iter().enumerate() {
         let (arm, later) = (b.func[exit].arms[side], b.func[later_exit].arms[side]);
         let (phis, args) = (b.func[exit].phis.clone(), b.func.copy_args(jump));
