@@ -4,21 +4,12 @@
 use super::{Code, Function, Label, Op, Status, Value, ValueMap};
 use std::sync::OnceLock;
 
-/// Opcodes share this many lists.
-const LISTS: usize = 128;
-
 #[derive(Clone, Default)]
 pub(super) struct Census {
-    pub touched: OnceLock<Box<Lists>>,
+    pub touched: OnceLock<Vec<Value>>,
     uses: OnceLock<ValueMap<u32>>,
     possible_calls: OnceLock<Vec<Value>>,
     variable_operands: OnceLock<Vec<VariableOperand>>,
-}
-
-#[derive(Clone)]
-pub(super) struct Lists {
-    last: [Value; LISTS],
-    earlier: ValueMap<Value>,
 }
 
 /// An operand that points into a variable.
@@ -30,12 +21,23 @@ pub struct VariableOperand {
 }
 
 impl Function {
-    /// The instructions with an opcode that are new or near a change, in the reverse order of
-    /// `walk`. None is in a settled construct. These are a pass's candidates.
+    /// The constructs and selects that are new or near a change, in the order of `walk`. None is in
+    /// a settled construct. These are a pass's candidates.
+    pub fn choices(&self) -> &[Value] {
+        self.census.touched.get_or_init(|| {
+            let mut choices = Vec::with_capacity(self.label_count());
+            find_choices(self, Label::BODY, &mut choices);
+            choices
+        })
+    }
+
+    /// The `choices` with an opcode, each after those that it contains or that follow it.
     pub fn touched(&self, op: Op) -> impl Iterator<Item = Value> {
-        let lists = self.census.touched.get_or_init(|| Lists::of(self));
-        let list = lists.list(usize::from(op.0) % LISTS);
-        list.filter(move |&value| self[value].op == op)
+        self.choices()
+            .iter()
+            .rev()
+            .copied()
+            .filter(move |&value| self[value].op == op)
     }
 
     /// How often each value is used. Debug records do not count.
@@ -74,35 +76,15 @@ impl<'a> Code<'a> {
     }
 }
 
-impl Lists {
-    fn of(func: &Function) -> Box<Self> {
-        let mut lists = Box::new(Self {
-            last: [Value::NONE; LISTS],
-            earlier: ValueMap::with_len(func.value_count()),
-        });
-        lists.add(func, Label::BODY);
-        lists
-    }
-
-    fn add(&mut self, func: &Function, arm: Label) {
-        for &value in &func[arm].insts {
-            if func.status_of(value) != Status::Settled
-                && let Some(earlier) = self.earlier.get_mut(value)
-            {
-                let inst = &func[value];
-                *earlier = std::mem::replace(&mut self.last[usize::from(inst.op.0) % LISTS], value);
-                if inst.has_arms() {
-                    func[inst.label]
-                        .arms
-                        .iter()
-                        .for_each(|&arm| self.add(func, arm));
-                }
-            }
+fn find_choices(func: &Function, arm: Label, choices: &mut Vec<Value>) {
+    for &value in &func[arm].insts {
+        let inst = &func[value];
+        if (inst.has_arms() || inst.op == Op::Select) && func.status_of(value) != Status::Settled {
+            choices.push(value);
+            func.arms(value)
+                .iter()
+                .for_each(|&arm| find_choices(func, arm, choices));
         }
-    }
-
-    fn list(&self, index: usize) -> impl Iterator<Item = Value> {
-        std::iter::successors(self.last[index].some(), |&value| self.earlier[value].some())
     }
 }
 

@@ -113,7 +113,7 @@ impl Pipeline<'_> {
                 moved = reduced && self.run_on(b, Hoist);
                 reshaped |= self.run_on(b, IfToSelect);
                 moved |= self.run_on(b, LoopInvariants);
-                reshaped |= self.run_each(b, &[JoinConditions, Factor, Vectorize, NarrowLoads]);
+                reshaped |= self.run_each(b, &[JoinConditions, Factor, Vectorize]);
                 reshaped |= b.globals.target.has_loose_pointers && self.run_on(b, LegalizePointers);
                 reshaped |= self.recipe.changes.lower_64bit_phis && self.run_on(b, LowerWidePhis);
             }
@@ -122,7 +122,13 @@ impl Pipeline<'_> {
                 // These look at everything, and seldom find work.
                 reshaped = self.run_each(
                     b,
-                    &[ForwardArrays, DeadWrites, CombineStores, ShrinkVectors],
+                    &[
+                        ForwardArrays,
+                        DeadWrites,
+                        CombineStores,
+                        ShrinkVectors,
+                        NarrowLoads,
+                    ],
                 );
                 if !reshaped {
                     break;

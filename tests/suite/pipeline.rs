@@ -1,5 +1,6 @@
 //! Choosing passes, and how the pipeline ends.
 
+use crate::cases::inputs_of_cases;
 use crate::command_line::Workspace;
 use crate::formats::SAMPLES;
 use crate::tools::*;
@@ -88,4 +89,23 @@ fn code_that_a_level_would_only_grow_is_kept() {
     for after in [size(&["-O"]), size(&["-Os"])] {
         assert!(after.instructions <= before.instructions && after.bytes < before.bytes);
     }
+}
+
+#[test]
+fn optimizing_for_size_is_seldom_larger_and_never_by_much() {
+    let samples = SAMPLES.map(|name| (name.to_string(), sample(name, &[])));
+    let inputs = Vec::from_iter(samples.into_iter().chain(inputs_of_cases("passes")));
+    let mut larger = 0;
+    for (name, input) in &inputs {
+        let [fast, small] = [Level::Speed, Level::Size].map(|level| {
+            let output = Optimizer::new().level(level).optimize_bytes(input);
+            output.unwrap().words().len()
+        });
+        assert!(
+            small * 100 <= fast * 115,
+            "{name}: {small} words for {fast}"
+        );
+        larger += usize::from(small > fast);
+    }
+    assert!(larger * 8 <= inputs.len(), "{larger} of {}", inputs.len());
 }

@@ -45,11 +45,11 @@ fn outline(func: &Function, construct: Value) -> u64 {
 /// Whether two constructs with results have the same outline.
 fn has_lookalikes(b: &Builder) -> bool {
     let (func, mut seen) = (&*b.func, FxHashSet::default());
-    let constructs = [Op::If, Op::Loop, Op::Scope, Op::Switch]
-        .into_iter()
-        .flat_map(|op| b.func.touched(op));
-    let mut with_results = constructs.filter(|&value| !func[func[value].label].phis.is_empty());
-    with_results.any(|value| !seen.insert(outline(func, value)))
+    let mut with_results = func
+        .choices()
+        .iter()
+        .filter(|&&value| !func[func[value].label].phis.is_empty());
+    with_results.any(|&value| !seen.insert(outline(func, value)))
 }
 
 #[derive(Default)]

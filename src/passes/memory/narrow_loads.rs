@@ -17,7 +17,7 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     let is_used_once = |value| code.func.uses()[value] == 1;
     let pays =
         |read: Value| code.func[read].op != Op::Load || is_used_once(code.func[read].args[0]);
-    let plan: FxHashMap<Value, Value> = (code.func.touched(Op::CompositeExtract))
+    let plan: FxHashMap<Value, Value> = (code.func.all(Op::CompositeExtract).into_iter())
         .filter(|&extract| is_narrowable(code, &code.func[extract]))
         .map(|extract| (code.func[extract].args[0], extract))
         .filter(|&(read, _)| is_used_once(read) && pays(read))

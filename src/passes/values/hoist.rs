@@ -20,12 +20,11 @@ const MAX_OWN_COST: usize = 2;
 const MAX_DISTANCE: u32 = 96;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if b.func
-        .touched(Op::If)
-        .chain(b.func.touched(Op::Switch))
-        .chain(b.func.touched(Op::Loop))
-        .next()
-        .is_none()
+    if !b
+        .func
+        .choices()
+        .iter()
+        .any(|&value| b.func[value].has_arms())
     {
         return false;
     }

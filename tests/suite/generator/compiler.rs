@@ -71,10 +71,6 @@ impl Recipe {
         breach(module).map_or(Ok(()), |breach| Err(format!("{breach:?}")))
     }
 
-    pub fn has_debug_info(self) -> bool {
-        self.debug_info != DebugInfo::None
-    }
-
     /// The optimizer's input.
     pub fn finish(self, mut module: Vec<u32>) -> Result<Vec<u32>, String> {
         if self.rounds_halves {

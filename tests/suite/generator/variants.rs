@@ -32,12 +32,6 @@ pub fn variants(input: &[u32], case: &Case, fired: &mut Fired) -> Result<Vec<Var
     let seed = case.seed;
     let fast = variant("-O", || at_level(Level::Speed, input, fired))?;
     let small = variant("-Os", || at_level(Level::Size, input, fired))?;
-    // `-Os` goes by estimates, and does not weigh debug information.
-    let (words, words_at_speed) = (small.module.len(), fast.module.len());
-    if words * 100 > words_at_speed * 115 && !case.recipe.has_debug_info() {
-        let problem = format!("{words} words are over 15% more than the {words_at_speed} from -O");
-        return Err(Failure::new("-Os", problem));
-    }
 
     let mut rng = fastrand::Rng::with_seed(seed);
     let all: Vec<_> = Pass::all().map(Pass::name).collect();

@@ -24,12 +24,7 @@ pub struct IfOptions {
 }
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if b.func
-        .touched(Op::If)
-        .chain(b.func.touched(Op::Loop))
-        .next()
-        .is_none()
-    {
+    if b.func.choices().is_empty() {
         return false;
     }
     let mut changed = unread_sources::drop_all(b);

@@ -56,7 +56,15 @@ fn find_webs(
         .iter()
         .for_each(|&vector| members.0[vector] = vector);
     let mut inputs = Vec::new();
-    for user in vectors.iter().copied().chain(b.func.all(Op::Jump)) {
+    let has_phis = vectors
+        .iter()
+        .any(|&vector| code.func[vector].op == Op::Phi);
+    let jumps = if has_phis {
+        code.func.all(Op::Jump)
+    } else {
+        Vec::new()
+    };
+    for user in vectors.iter().copied().chain(jumps) {
         uses_by(code, user, |user, arg| {
             match (members.web_of(user), members.web_of(arg)) {
                 (Some(a), Some(b)) => members.0[a] = b,
