@@ -4,7 +4,7 @@
 //! write mask from its data, but all of whatever serves as its address. A lane that only feeds
 //! unread lanes, such as its own loop phi, is unread.
 
-use super::{all_lanes, tolerates_any_operands};
+use super::{all_lanes, lanes_in, tolerates_any_operands};
 use crate::ir::{Code, Inst, Kind, Label, Op, Value, ValueMap};
 use spirv::ImageFormat;
 
@@ -37,30 +37,19 @@ struct DemandedLanes<'a> {
 impl DemandedLanes<'_> {
     /// Uses follow definitions, so a backward walk sees all of a value's uses before the value.
     fn arm(&mut self, arm: Label) {
-        let func = self.code.func;
+        let (func, phis) = (self.code.func, &self.code.func[arm].phis);
         let vector_lanes = |this: &Self| -> u32 {
-            let vectors = func[arm]
-                .phis
-                .iter()
-                .filter(|&&phi| this.code.info(phi).kind == Kind::Vector);
+            let is_vector = |&&phi: &&Value| this.code.info(phi).kind == Kind::Vector;
+            let vectors = phis.iter().filter(is_vector);
             vectors.map(|&phi| this.read[phi].count_ones()).sum()
         };
         if self.walks == MAX_WALKS {
-            func[arm]
-                .phis
-                .iter()
-                .for_each(|&phi| self.mark(phi, u32::MAX));
+            self.mark_all(phis, u32::MAX);
         }
         let before = vector_lanes(self);
         for &value in func[arm].insts.iter().rev() {
             let inst = &func[value];
-            if inst.has_arms() {
-                func[inst.label]
-                    .arms
-                    .iter()
-                    .rev()
-                    .for_each(|&arm| self.arm(arm));
-            }
+            func.arms(value).iter().rev().for_each(|&arm| self.arm(arm));
             let reads_all = match inst.op {
                 Op::Load | Op::AccessChain => true,
                 Op::CompositeExtract => false,
@@ -72,10 +61,13 @@ impl DemandedLanes<'_> {
             }
         }
         self.is_stale |= vector_lanes(self) != before;
-        func[arm]
-            .phis
-            .iter()
-            .for_each(|&phi| self.mark(func[phi].args[0], self.read[phi]));
+        for &phi in phis {
+            self.mark(func[phi].args[0], self.read[phi]);
+        }
+    }
+
+    fn mark_all(&mut self, values: &[Value], lanes: u32) {
+        values.iter().for_each(|&value| self.mark(value, lanes));
     }
 
     #[inline]
@@ -89,51 +81,40 @@ impl DemandedLanes<'_> {
     fn visit(&mut self, value: Value, inst: &Inst) {
         let (code, read) = (self.code, self.read[value]);
         let is_vector = |value| code.info(value).kind == Kind::Vector;
-        let mark_all =
-            |this: &mut Self, args: &[Value]| args.iter().for_each(|&arg| this.mark(arg, u32::MAX));
+        let args = code.func.args_of(inst);
         match inst.op {
-            Op::Jump => code
-                .args_of(inst)
-                .iter()
-                .zip(&code.func[inst.label].phis)
-                .for_each(|(&arg, &phi)| self.mark(arg, self.read[phi])),
+            Op::Jump => {
+                for (&arg, &phi) in args.iter().zip(&code.func[inst.label].phis) {
+                    self.mark(arg, self.read[phi]);
+                }
+            }
             Op::Store => {
-                self.mark(inst.args[0], u32::MAX);
-                self.mark(inst.args[1], inst.args[2].number());
+                self.mark(args[0], u32::MAX);
+                self.mark(args[1], args[2].number());
             }
             Op::ImageWrite => {
-                mark_all(self, &code.args_of(inst)[..2]);
-                self.mark(inst.args[2], all_lanes(channels(code, inst.args[0])));
-                mark_all(self, &code.args_of(inst)[3..]);
+                self.mark_all(&args[..2], u32::MAX);
+                self.mark(args[2], all_lanes(channels(code, args[0])));
+                self.mark_all(&args[3..], u32::MAX);
             }
             op if op.is_debug() => {}
-            _ if code.has_exotic_operand(inst) => mark_all(self, code.args_of(inst)),
-            Op::CompositeExtract if is_vector(inst.args[0]) => {
-                self.mark(inst.args[0], 1 << inst.args[1].number())
-            }
+            _ if code.has_exotic_operand(inst) => self.mark_all(args, u32::MAX),
+            Op::CompositeExtract if is_vector(args[0]) => self.mark(args[0], 1 << args[1].number()),
             Op::CompositeInsert if is_vector(value) => {
-                let lane = 1 << inst.args[2].number();
-                self.mark(inst.args[0], read & lane);
-                self.mark(inst.args[1], read & !lane);
+                let lane = 1 << args[2].number();
+                self.mark(args[0], read & lane);
+                self.mark(args[1], read & !lane);
             }
-            Op::CompositeConstruct if is_vector(value) => self.spread(code.args_of(inst), read),
+            Op::CompositeConstruct if is_vector(value) => self.spread(args, read),
             Op::VectorShuffle if is_vector(value) => {
-                let picks = code.args_of(inst)[2..]
-                    .iter()
-                    .zip(0..)
-                    .filter(|&(_, lane)| read >> lane & 1 != 0);
-                self.spread(
-                    &code.args_of(inst)[..2],
-                    picks.fold(0, |mask, (pick, _)| {
-                        mask | 1u32.unbounded_shl(pick.number())
-                    }),
-                );
+                let picks = lanes_in(read & all_lanes(args.len() as u32 - 2));
+                let picked = picks.map(|lane| 1u32.unbounded_shl(args[2 + lane as usize].number()));
+                self.spread(&args[..2], picked.fold(0, |mask, lane| mask | lane));
             }
-            _ if code.is_lanewise(inst) && tolerates_any_operands(code, inst) => code
-                .args_of(inst)
-                .iter()
-                .for_each(|&arg| self.mark(arg, read)),
-            _ => mark_all(self, code.args_of(inst)),
+            _ if code.is_lanewise(inst) && tolerates_any_operands(code, inst) => {
+                self.mark_all(args, read)
+            }
+            _ => self.mark_all(args, u32::MAX),
         }
     }
 
@@ -150,21 +131,14 @@ impl DemandedLanes<'_> {
 /// How many channels the image's format has, or the most if that is not known.
 fn channels(code: Code, image: Value) -> u32 {
     use ImageFormat::*;
-    let format = code
-        .globals
-        .args(code.ty(image))
-        .get(6)
-        .and_then(|format| ImageFormat::from_u32(format.number()));
-    match format {
-        Some(
-            R32f | R16f | R16 | R8 | R16Snorm | R8Snorm | R32i | R16i | R8i | R32ui | R16ui | R8ui
-            | R64ui | R64i,
-        ) => 1,
-        Some(
-            Rg32f | Rg16f | Rg16 | Rg8 | Rg16Snorm | Rg8Snorm | Rg32i | Rg16i | Rg8i | Rg32ui
-            | Rg16ui | Rg8ui,
-        ) => 2,
-        Some(R11fG11fB10f) => 3,
+    let format = code.globals.args(code.ty(image)).get(6);
+    let format = format.and_then(|format| ImageFormat::from_u32(format.number()));
+    match format.unwrap_or(Unknown) {
+        R32f | R16f | R16 | R8 | R16Snorm | R8Snorm => 1,
+        R32i | R16i | R8i | R32ui | R16ui | R8ui | R64ui | R64i => 1,
+        Rg32f | Rg16f | Rg16 | Rg8 | Rg16Snorm | Rg8Snorm => 2,
+        Rg32i | Rg16i | Rg8i | Rg32ui | Rg16ui | Rg8ui => 2,
+        R11fG11fB10f => 3,
         _ => 32,
     }
 }

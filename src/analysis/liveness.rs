@@ -65,10 +65,8 @@ impl Liveness {
 
     /// The labels that have dead instructions, dead phis or debug records.
     pub fn labels_with_dead(&self) -> Vec<Label> {
-        let dead = self
-            .entries
-            .iter()
-            .filter(|entry| !self.is_live(entry.value));
+        let is_dead = |entry: &&Entry| !self.is_live(entry.value);
+        let dead = self.entries.iter().filter(is_dead);
         let mut labels = Vec::from_iter(dead.map(|entry| entry.label));
         labels.dedup();
         labels.sort_unstable();
@@ -139,9 +137,8 @@ impl<F: Fn(&Inst) -> bool> Marker<'_, F> {
             Effect::Store => match stored_variable(code, inst) {
                 Some(variable) if self.found.states[variable] == LIVE => return true,
                 Some(variable) => {
-                    link = self
-                        .last_stores
-                        .insert(variable, self.found.entries.len() as u32);
+                    let position = self.found.entries.len() as u32;
+                    link = self.last_stores.insert(variable, position);
                     false
                 }
                 None => true,

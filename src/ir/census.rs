@@ -33,11 +33,8 @@ impl Function {
 
     /// The `choices` with an opcode, each after those that it contains or that follow it.
     pub fn touched(&self, op: Op) -> impl Iterator<Item = Value> {
-        self.choices()
-            .iter()
-            .rev()
-            .copied()
-            .filter(move |&value| self[value].op == op)
+        let backwards = self.choices().iter().rev().copied();
+        backwards.filter(move |&value| self[value].op == op)
     }
 
     /// How often each value is used. Debug records do not count.
@@ -92,12 +89,7 @@ fn count_uses(func: &Function) -> ValueMap<u32> {
     let mut counts = ValueMap::with_len(func.value_count());
     func.walk_with_phis(Label::BODY, &mut |_, inst| {
         if !inst.op.is_debug() {
-            func.each_arg(inst, |arg| {
-                counts
-                    .get_mut(arg)
-                    .into_iter()
-                    .for_each(|count| *count += 1)
-            });
+            func.each_arg(inst, |arg| _ = counts.get_mut(arg).map(|count| *count += 1));
         }
     });
     counts
@@ -117,10 +109,8 @@ fn find_variable_operands(code: Code) -> Vec<VariableOperand> {
     let mut operands = Vec::with_capacity(code.func.value_count() / 4);
     let follows_derefs = !code.func.unstructured;
     code.func.walk_with_phis(Label::BODY, &mut |user, inst| {
-        if inst.op.is_numeric()
-            || inst.op == Op::AccessChain && follows_derefs
-            || inst.op.is_debug()
-        {
+        let is_followed = inst.op == Op::AccessChain && follows_derefs;
+        if inst.op.is_numeric() || is_followed || inst.op.is_debug() {
             return;
         }
         for (&arg, index) in code.func.args_of(inst).iter().zip(0..) {

@@ -77,30 +77,26 @@ impl Function {
 
     /// Ends the emitter's work, which may have left some for another walk.
     pub fn note_emitted(&mut self, leaves_work: bool) {
-        self.statuses
-            .iter_mut()
-            .for_each(|status| *status = Status::Reduced.min(*status));
-        self.status = if leaves_work {
-            Status::Edited
-        } else {
-            Status::Reduced
+        for status in &mut self.statuses {
+            *status = Status::Reduced.min(*status);
+        }
+        self.status = match leaves_work {
+            true => Status::Edited,
+            false => Status::Reduced,
         };
         self.apply_replacements();
     }
 
     /// Notes that the passes have seen all that they did not edit.
     pub fn note_settled(&mut self) {
-        let settle = |status: Status| {
-            if status == Status::Edited {
-                status
-            } else {
-                Status::Settled
+        let settle = |status: &mut Status| {
+            if *status == Status::Reduced {
+                *status = Status::Settled
             }
         };
-        self.statuses
-            .iter_mut()
-            .for_each(|status| *status = settle(*status));
-        (self.status, self.census.touched) = (settle(self.status), Default::default());
+        self.statuses.iter_mut().for_each(settle);
+        settle(&mut self.status);
+        self.census.touched.take();
     }
 
     #[inline]
@@ -161,11 +157,8 @@ impl Function {
         translate: impl FnMut(Value) -> Value,
     ) -> Value {
         let copy = self.add(*inst);
-        self.pool.import(
-            &source.pool,
-            &mut self.insts[copy.local_index()].args,
-            translate,
-        );
+        let args = &mut self.insts[copy.local_index()].args;
+        self.pool.import(&source.pool, args, translate);
         copy
     }
 
@@ -185,10 +178,8 @@ impl Function {
 
     #[inline]
     pub fn with_args(&mut self, model: Inst, args: &[Value]) -> Inst {
-        Inst {
-            args: self.pool.add(args),
-            ..model
-        }
+        let args = self.pool.add(args);
+        Inst { args, ..model }
     }
 
     /// An instruction for this function, with any number of operands.

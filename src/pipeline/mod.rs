@@ -62,11 +62,8 @@ fn run(module: &mut Module, recipe: &Recipe) -> Result<Outcome> {
     }
     pipeline.finish(module);
     pipeline.whatever_the_limit(|this| this.make_late_changes(module));
-    pipeline.outcome.unstructured = module
-        .functions
-        .iter()
-        .filter(|func| func.unstructured)
-        .count();
+    let unstructured = module.functions.iter().filter(|func| func.unstructured);
+    pipeline.outcome.unstructured = unstructured.count();
     Ok(pipeline.outcome)
 }
 
@@ -131,17 +128,16 @@ impl<'a> Pipeline<'a> {
             if let Run::Whole(run) = pass.pass().run {
                 return run(module, options);
             }
-            module
-                .trees()
-                .into_iter()
-                .fold(false, |mut changed, index| {
-                    let b = &mut module.builder(index);
-                    let reduced = reducer.and_then(|&(_, reducer)| emit::run(b, reducer, options));
-                    if let Run::Function(run) = pass.pass().run {
-                        changed |= b.edit(|b| run(b, options));
-                    }
-                    changed || reduced.is_some_and(|reduced| !reduced.is_empty())
-                })
+            let mut changed = false;
+            for index in module.trees() {
+                let b = &mut module.builder(index);
+                let reduced = reducer.and_then(|&(_, reducer)| emit::run(b, reducer, options));
+                changed |= reduced.is_some_and(|reduced| !reduced.is_empty());
+                if let Run::Function(run) = pass.pass().run {
+                    changed |= b.edit(|b| run(b, options));
+                }
+            }
+            changed
         })
     }
 
@@ -243,18 +239,11 @@ impl<'a> Pipeline<'a> {
     /// Verifies the IR, in debug builds.
     fn check(&self, pass: Id, changed: bool, code: Code) {
         debug_assert!(code.has_current_census(), "{pass:?} hid a change");
-        let check_pins = |()| {
-            if self.checks_pins {
-                verify_pins(code)
-            } else {
-                Ok(())
+        if cfg!(debug_assertions) && changed {
+            let pins = || self.checks_pins.then(|| verify_pins(code).err())?;
+            if let Some(fault) = verify(code).err().or_else(pins) {
+                panic!("{pass:?} broke the IR: {fault}\n{code}");
             }
-        };
-        if cfg!(debug_assertions)
-            && changed
-            && let Err(fault) = verify(code).and_then(check_pins)
-        {
-            panic!("{pass:?} broke the IR: {fault}\n{code}");
         }
     }
 }

@@ -41,25 +41,19 @@ impl Pipeline<'_> {
                 break;
             }
             self.run(module, RemoveUnused);
-            has_late_work = false;
-            for pass in [
-                MarkExact,
-                SplitGlobals,
-                ShrinkVariables,
-                RemoveUnread,
-                InferReadOnly,
-                Arguments,
-                PureCalls,
-                MergeFunctions,
-            ] {
-                has_late_work |= self.run(module, pass);
-            }
+            has_late_work = self.run_all(module, &[MarkExact, SplitGlobals, ShrinkVariables])
+                | self.run_all(module, &[RemoveUnread, InferReadOnly])
+                | self.run_all(module, &[Arguments, PureCalls, MergeFunctions]);
             // A function that has shrunk, or lost a caller, may be worth inlining now.
             repeats |= has_late_work || has_changed && has_calls;
             if !repeats {
                 break;
             }
         }
+    }
+
+    fn run_all(&mut self, module: &mut Module, passes: &[Id]) -> bool {
+        (passes.iter()).fold(false, |changed, &pass| self.run(module, pass) | changed)
     }
 
     fn remove_functions(&mut self, module: &mut Module) {
@@ -120,16 +114,8 @@ impl Pipeline<'_> {
             b.func.note_settled();
             if !(moved || reshaped) {
                 // These look at everything, and seldom find work.
-                reshaped = self.run_each(
-                    b,
-                    &[
-                        ForwardArrays,
-                        DeadWrites,
-                        CombineStores,
-                        ShrinkVectors,
-                        NarrowLoads,
-                    ],
-                );
+                reshaped = self.run_each(b, &[ForwardArrays, DeadWrites, CombineStores]);
+                reshaped |= self.run_each(b, &[ShrinkVectors, NarrowLoads]);
                 if !reshaped {
                     break;
                 }

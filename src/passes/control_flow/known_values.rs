@@ -85,14 +85,10 @@ impl Knowledge {
     #[inline(always)]
     pub fn may_apply(&self, func: &Function, user: &Inst) -> bool {
         let [a, b, c] = user.args.head();
+        let may_know = |arg| self.may_know(func, arg);
+        let later = || func.args_of(user)[3..].iter().copied().any(may_know);
         self.horizon > 0
-            && (self.may_know(func, a)
-                || self.may_know(func, b)
-                || self.may_know(func, c)
-                || user.args.is_long()
-                    && func.args_of(user)[3..]
-                        .iter()
-                        .any(|&arg| self.may_know(func, arg)))
+            && (may_know(a) || may_know(b) || may_know(c) || user.args.is_long() && later())
     }
 
     /// Replaces the operands of which more is known here. Returns whether there were any.
@@ -119,12 +115,14 @@ impl Knowledge {
 
     #[inline(always)]
     fn may_know(&self, func: &Function, value: Value) -> bool {
+        let has_condition = |op| {
+            matches!(
+                op,
+                Op::LogicalOr | Op::LogicalAnd | Op::LogicalNot | Op::Select
+            )
+        };
         value.is_older_than(self.horizon)
-            && (self.equals[value].is_some()
-                || matches!(
-                    func[value].op,
-                    Op::LogicalOr | Op::LogicalAnd | Op::LogicalNot | Op::Select
-                ))
+            && (self.equals[value].is_some() || has_condition(func[value].op))
     }
 
     /// What a value is here, given what is known of it or of the condition that it depends on.

@@ -25,18 +25,9 @@ fn outline(func: &Function, construct: Value) -> u64 {
     (inst.op, func.args_of(inst), phis.len()).hash(&mut hasher);
     for &arm in arms.iter().take(2) {
         let first = func.executable(arm).take(1);
-        for start in func[arm]
-            .phis
-            .iter()
-            .copied()
-            .chain(first)
-            .map(|value| &func[value])
-        {
-            let outer = start
-                .args
-                .head()
-                .map(|arg| Some(arg).filter(|&arg| func.op(arg) != Op::Phi));
-            (start.op, outer).hash(&mut hasher);
+        for start in func[arm].phis.iter().copied().chain(first) {
+            let outer = |arg| (func.op(arg) != Op::Phi).then_some(arg);
+            (func[start].op, func[start].args.head().map(outer)).hash(&mut hasher);
         }
     }
     hasher.finish()
@@ -45,10 +36,8 @@ fn outline(func: &Function, construct: Value) -> u64 {
 /// Whether two constructs with results have the same outline.
 fn has_lookalikes(b: &Builder) -> bool {
     let (func, mut seen) = (&*b.func, FxHashSet::default());
-    let mut with_results = func
-        .choices()
-        .iter()
-        .filter(|&&value| !func[func[value].label].phis.is_empty());
+    let has_results = |&&value: &&Value| !func[func[value].label].phis.is_empty();
+    let mut with_results = func.choices().iter().filter(has_results);
     with_results.any(|&value| !seen.insert(outline(func, value)))
 }
 

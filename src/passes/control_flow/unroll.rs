@@ -39,10 +39,8 @@ pub fn plan(code: Code, to_shrink: bool, to_free_arrays: bool) -> Unrollings {
             waits |= inst.op == Op::Loop && unrollings.contains_key(&value)
         });
         let size = function_size.get_or_insert_with(|| extent(func, Label::BODY).instructions);
-        if !waits
-            && may_reroute_jumps(code, body)
-            && (!unrolling.is_hinted || *size + unrolling.copied <= MAX_FUNCTION)
-        {
+        let fits = !unrolling.is_hinted || *size + unrolling.copied <= MAX_FUNCTION;
+        if !waits && fits && may_reroute_jumps(code, body) {
             *size += unrolling.copied;
             unrollings.insert(construct, unrolling);
         }
@@ -116,11 +114,8 @@ impl<'a> Estimate<'a> {
     }
 
     fn arm(&mut self, arm: Label) -> usize {
-        self.code.func[arm]
-            .insts
-            .iter()
-            .map(|&value| self.size(value))
-            .sum()
+        let insts = self.code.func[arm].insts.iter();
+        insts.map(|&value| self.size(value)).sum()
     }
 
     fn size(&mut self, value: Value) -> usize {
@@ -166,10 +161,8 @@ impl Unrolling {
     ) -> Option<Self> {
         let body = code.func.arms(construct)[0];
         counted_exits(code, body).take(MAX_EXITS).find_map(|exit| {
-            let (estimate, size) = (
-                Estimate::of(code, body, &exit, known),
-                extent(code.func, body).instructions,
-            );
+            let estimate = Estimate::of(code, body, &exit, known);
+            let size = extent(code.func, body).instructions;
             let room = (size + own_extent(code.func, construct).instructions)
                 .checked_sub(estimate.last_trip);
             let paying = room

@@ -13,14 +13,19 @@ use super::frame::Frame;
 use super::joins::entry_values;
 use super::{Emitter, Reducers};
 use crate::analysis::{Footprint, Path};
-use crate::ir::{Args, Effect, Inst, Label, Op, Status, Type, Value};
+use crate::ir::{Effect, Inst, Label, Op, Status, Type, Value};
 use std::cmp::Reverse;
+
+/// Those of an if: then, and else.
+type Arms = [Label; 2];
 
 /// A construct of the copy whose arms are being emitted.
 #[derive(Clone, Copy)]
 struct Open {
     construct: Value,
     exit: Label,
+    /// The end of the construct in the source.
+    source_exit: Label,
     /// Where the promoter has the values on entry.
     saved: usize,
     /// `Emitter::touches` at its start, if nothing about the construct itself is new.
@@ -52,10 +57,12 @@ impl<'a> Emitter<'a, '_> {
         let exit = self.b.func.add_label();
         self.b.func[construct].label = exit;
         self.b.place(construct);
+        let source_exit = frame.func[original].label;
         Open {
             construct,
             exit,
-            saved: self.save_variables(frame, frame.func[original].label),
+            source_exit,
+            saved: self.save_variables(frame, source_exit),
             touches: is_settled.then_some(self.touches),
         }
     }
@@ -134,10 +141,8 @@ impl<'a> Emitter<'a, '_> {
         let starts_later = |&value: &Value| Some(self.start_of(value)) > first;
         let later = self.b.placed()[start..].partition_point(|value| !starts_later(value));
         let insts = self.b.unplace_from(start + later - 1);
-        if self.b.placed()[start..]
-            .iter()
-            .any(|&value| !self.b.func[value].op.is_debug())
-        {
+        let mut moved_out = self.b.placed()[start..].iter();
+        if moved_out.any(|&value| !self.b.func[value].op.is_debug()) {
             self.note(Reducers::SIMPLIFY);
         }
         let time = self.start_of(insts[0]).index();
@@ -185,9 +190,9 @@ impl<'a> Emitter<'a, '_> {
         let open = self.open(frame, original, construct);
         match arms.map(|arm| frame.target(arm)) {
             [Some(first), Some(second)] if first == second => {
-                self.two_arms(frame, open, arms, exit, first)
+                self.two_arms(frame, open, arms, first)
             }
-            _ => self.one_arm(frame, open, arms, exit),
+            _ => self.one_arm(frame, open, arms),
         }
     }
 
@@ -199,14 +204,8 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// An if whose arms both end in a jump to `target`.
-    fn two_arms(
-        &mut self,
-        frame: &mut Frame<'a>,
-        open: Open,
-        arms: [Label; 2],
-        exit: Label,
-        target: Label,
-    ) -> bool {
+    fn two_arms(&mut self, frame: &mut Frame<'a>, open: Open, arms: Arms, target: Label) -> bool {
+        let exit = open.source_exit;
         let join = self.open_join_like(frame, target, exit, false);
         let (start, mut refuted) = (self.forwarder.mark(), Vec::new());
         for (arm, holds) in arms.into_iter().zip([true, false]) {
@@ -221,32 +220,19 @@ impl<'a> Emitter<'a, '_> {
         let is_reached = self.close(frame, open);
         if is_reached && target != exit {
             self.note(Reducers::SIMPLIFY);
-            self.jump_with(
-                frame,
-                &Args::from_slice(frame.phis(target)),
-                frame.joins[target],
-            );
+            self.jump_with(frame, frame.phis(target), frame.joins[target]);
         }
         is_reached && target == exit
     }
 
     /// An if whose arms part ways, so that one of them can follow it.
-    fn one_arm(
-        &mut self,
-        frame: &mut Frame<'a>,
-        open: Open,
-        arms: [Label; 2],
-        exit: Label,
-    ) -> bool {
-        // The arm that stays inside is the one that leaves. If both do, it is the one that is a
-        // bare jump, or else the one that goes further.
+    fn one_arm(&mut self, frame: &mut Frame<'a>, open: Open, arms: Arms) -> bool {
+        let exit = open.source_exit;
+        // The arm that jumps away stays in the if, and the other is emitted after it. If both jump
+        // away, a bare jump stays, or else the jump to the outermost target.
         let stays = |arm: Label| {
-            let target = frame.target(arm);
-            (
-                target != Some(exit),
-                frame.func.is_bare(arm),
-                Reverse(target),
-            )
+            let (target, is_bare) = (frame.target(arm), frame.func.is_bare(arm));
+            (target != Some(exit), is_bare, Reverse(target))
         };
         let follows = usize::from(stays(arms[0]) >= stays(arms[1]));
         if !frame.func.is_bare(arms[follows]) || frame.target(arms[follows]) != Some(exit) {
@@ -282,11 +268,8 @@ impl<'a> Emitter<'a, '_> {
             self.note(Reducers::SIMPLIFY);
             return self.scope(frame, exit, |this, frame| {
                 this.bind_phis(frame, arms[index], &entry_values(frame, arms[index]));
-                while this.run_into(
-                    frame,
-                    arms[index],
-                    *arms.get(index + 1).unwrap_or(&arms[index]),
-                ) {
+                let next = |index: usize| *arms.get(index + 1).unwrap_or(&arms[index]);
+                while this.run_into(frame, arms[index], next(index)) {
                     index += 1;
                 }
             });
@@ -367,22 +350,17 @@ impl<'a> Emitter<'a, '_> {
                 return;
             }
             // Only what is known before the loop has been copied yet.
-            let Path {
-                root,
-                class,
-                indices,
-            } = Path::of(source, inst.pointer());
-            let mut path = match source.inst(root).op {
-                _ if frame.slot(root).is_some() => return,
-                Op::Variable | Op::FunctionParameter => Path::of(code, frame.operand(root).value),
-                _ => Path {
-                    root: Value::NONE,
-                    class,
-                    indices: Default::default(),
-                },
-            };
+            let mut path = Path::of(source, inst.pointer());
+            let indices = std::mem::take(&mut path.indices).into_iter();
+            match source.inst(path.root).op {
+                _ if frame.slot(path.root).is_some() => return,
+                Op::Variable | Op::FunctionParameter => {
+                    path = Path::of(code, frame.operand(path.root).value)
+                }
+                _ => path.root = Value::NONE,
+            }
             path.indices
-                .extend(indices.into_iter().take_while(|index| !index.is_local()));
+                .extend(indices.take_while(|index| !index.is_local()));
             self.forwarder.refute_aliases(code, &path);
         });
     }

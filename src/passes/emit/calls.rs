@@ -44,11 +44,8 @@ impl<'a> Emitter<'a, '_> {
     #[inline(never)]
     pub(super) fn call(&mut self, frame: &mut Frame<'a>, call: Value) -> bool {
         let (inst, arguments) = (&frame.func[call], &frame.func.args(call)[1..]);
-        let index = self
-            .b
-            .globals
-            .function_index(inst.args[0])
-            .expect("a callee is in the module");
+        let index = self.b.globals.function_index(inst.args[0]);
+        let index = index.expect("a callee is in the module");
         let Callees { functions, facts } = self.plan.callees;
         let Some(facts) = facts.get(index) else {
             self.instruction(frame, call);
@@ -57,21 +54,13 @@ impl<'a> Emitter<'a, '_> {
         let callee = &functions[index];
         let keeps_qualifiers = |(&param, &argument): (&Value, &Value)| {
             let known = qualifiers(self.b.code(), frame.operand(argument).value);
-            may_replace_parameter(
-                Code {
-                    func: callee,
-                    globals: self.b.globals,
-                },
-                param,
-                known,
-            )
+            let (globals, func) = (&*self.b.globals, callee);
+            may_replace_parameter(Code { globals, func }, param, known)
         };
         let fits = (facts.moves || self.visited + facts.size <= MAX_CALLER)
             && self.depth + facts.depth < MAX_NESTING;
-        if !facts.is_chosen
-            || !fits
-            || !(facts.is_forced || callee.params.iter().zip(arguments).all(keeps_qualifiers))
-        {
+        let is_legal = || callee.params.iter().zip(arguments).all(keeps_qualifiers);
+        if !facts.is_chosen || !fits || !(facts.is_forced || is_legal()) {
             self.declined.extend(facts.is_chosen.then_some(index));
             self.keep_call(frame, call, &facts.survey);
             return true;
@@ -80,13 +69,8 @@ impl<'a> Emitter<'a, '_> {
         self.note(Reducers::INLINE);
         let inner = self.idle_frames.remove(&index);
         let mut inner = inner.unwrap_or_else(|| Frame::new(callee, &facts.survey));
-        inner.enter(
-            Inst {
-                loc: self.b.loc,
-                ..*inst
-            },
-            self.b.globals.info(inst.ty).kind != Kind::Void,
-        );
+        let (loc, has_result) = (self.b.loc, self.b.globals.info(inst.ty).kind != Kind::Void);
+        inner.enter(Inst { loc, ..*inst }, has_result);
         for (&param, &argument) in callee.params.iter().zip(arguments) {
             self.replace(&mut inner, param, frame.operand(argument).value);
         }
@@ -99,10 +83,7 @@ impl<'a> Emitter<'a, '_> {
         self.depth -= 1;
         self.promoter.truncate(slots);
         if let &[result] = inner.phis(Label::BODY) {
-            frame.copies[call] = Copied {
-                heat: HOT,
-                ..inner.copies[result]
-            };
+            frame.copies[call] = Copied::new(inner.copies[result].value, HOT);
         }
         if !facts.moves {
             self.idle_frames.insert(index, inner);
@@ -122,10 +103,8 @@ impl<'a> Emitter<'a, '_> {
         self.instruction(frame, call);
         for (position, argument, slot) in slots {
             frame.copies[argument].value = slot;
-            if callee
-                .parameter(position)
-                .is_some_and(|parameter| parameter.is_written)
-            {
+            let parameter = callee.parameter(position);
+            if parameter.is_some_and(|parameter| parameter.is_written) {
                 self.promoter.reload(&mut self.b, slot);
             }
         }

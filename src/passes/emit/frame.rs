@@ -18,7 +18,11 @@ pub struct Copied {
 
 impl Copied {
     pub fn cold(value: Value) -> Self {
-        Self { value, heat: 0 }
+        Self::new(value, 0)
+    }
+
+    pub fn new(value: Value, heat: u32) -> Self {
+        Self { value, heat }
     }
 }
 
@@ -59,10 +63,8 @@ impl<'a> Frame<'a> {
     }
 
     pub fn code(&self, globals: &'a Globals) -> Code<'a> {
-        Code {
-            globals,
-            func: self.func,
-        }
+        let func = self.func;
+        Code { globals, func }
     }
 
     /// The instruction behind a local value. Behind the result, that is the call.
@@ -72,10 +74,7 @@ impl<'a> Frame<'a> {
 
     #[inline(always)]
     pub fn operand(&self, operand: Value) -> Copied {
-        self.copies
-            .get(operand)
-            .copied()
-            .unwrap_or(Copied::cold(operand))
+        *self.copies.get(operand).unwrap_or(&Copied::cold(operand))
     }
 
     /// The slot of the promoted variable that a pointer leads into.
@@ -116,9 +115,7 @@ impl<'a> Frame<'a> {
         let Some(call) = &self.call else {
             return loc;
         };
-        *self
-            .locations
-            .entry(loc)
-            .or_insert_with(|| globals.inlined_location(loc, call.loc))
+        let link = || globals.inlined_location(loc, call.loc);
+        *self.locations.entry(loc).or_insert_with(link)
     }
 }

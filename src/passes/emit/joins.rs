@@ -2,7 +2,9 @@
 
 use super::frame::{Copied, Frame, HOT};
 use super::{Emitter, Reducers};
-use crate::ir::{Args, Flags, Globals, Inst, Label, Op, Operands, Status, Value};
+use crate::ir::{
+    Args, Decorations, Flags, Globals, Inst, Label, Loc, Name, Op, Operands, Status, Value,
+};
 use smallvec::SmallVec;
 
 /// How many of the phis before it each phi is compared with.
@@ -22,18 +24,15 @@ pub struct Join {
 
 impl Join {
     fn column(&self, index: usize) -> impl Iterator<Item = Value> + Clone {
-        self.cells
-            .iter()
-            .skip(index)
-            .step_by(self.columns.len())
-            .copied()
+        let cells = self.cells.iter().copied();
+        cells.skip(index).step_by(self.columns.len())
     }
 
     /// The one value that a column has, undefined ones and `phi` aside.
     fn only_value(&self, globals: &Globals, index: usize, phi: Value) -> Option<Value> {
         let others = self
             .column(index)
-            .filter(|&value| value != phi && value.is_some());
+            .filter(|&own| own != phi && own.is_some());
         let mut defined = others.clone().filter(|&value| !globals.is_undef(value));
         match defined.next() {
             Some(first) => defined.all(|value| value == first).then_some(first),
@@ -140,12 +139,8 @@ impl<'a> Emitter<'a, '_> {
     /// Goes on from a join whose one jump is the last instruction so far, and removes that.
     pub(super) fn fall_through(&mut self, frame: &mut Frame, join: Join) {
         self.b.unplace();
-        for (&phi, &value) in join
-            .columns
-            .iter()
-            .zip(&join.cells)
-            .filter(|(phi, _)| phi.is_local())
-        {
+        let row = join.columns.iter().zip(&join.cells);
+        for (&phi, &value) in row.filter(|(phi, _)| phi.is_local()) {
             self.replace(frame, phi, value);
         }
         self.joins.recycle(join);
@@ -195,10 +190,8 @@ impl<'a> Emitter<'a, '_> {
     /// Removes those of them that the back edge shows to choose nothing.
     pub(super) fn end_loop(&mut self, body: Label, time: usize) {
         let (join, mut kept) = (self.joins.pop(), SmallVec::<[usize; 16]>::new());
-        for (index, phi) in std::mem::take(&mut self.b.func[body].phis)
-            .into_iter()
-            .enumerate()
-        {
+        let phis = std::mem::take(&mut self.b.func[body].phis);
+        for (index, &phi) in phis.iter().enumerate() {
             let inst = self.b.func[phi];
             let only = join.only_value(self.b.globals, index, phi);
             let same = (only.map(|value| value.some().unwrap_or(inst.args[0])))
@@ -226,16 +219,13 @@ impl<'a> Emitter<'a, '_> {
         if !column.is_local() {
             return self.promoter.phi(self.b.globals, column);
         }
-        match frame.inst(column) {
-            phi if phi.op == Op::Phi => Inst {
-                args: Operands::NONE,
-                ..*phi
-            },
-            call => Inst {
-                flags: call.flags,
-                ..Inst::new(Op::Phi, call.ty, [])
-            },
+        let mut phi = *frame.inst(column);
+        if phi.op.is_call() {
+            (phi.op, phi.loc, phi.name, phi.decorations) =
+                (Op::Phi, Loc::NONE, Name::NONE, Decorations::NONE);
         }
+        phi.args = Operands::NONE;
+        phi
     }
 
     fn add_phi(
@@ -257,10 +247,7 @@ impl<'a> Emitter<'a, '_> {
         }
         let is_new =
             frame.func.get(column).is_none() || frame.func.status_of(column) == Status::Edited;
-        frame.copies[column] = Copied {
-            value,
-            heat: if is_new { HOT } else { 0 },
-        };
+        frame.copies[column] = Copied::new(value, if is_new { HOT } else { 0 });
     }
 
     /// An earlier phi at `label` that has the same values. `kept` has the column of each.
@@ -272,17 +259,13 @@ impl<'a> Emitter<'a, '_> {
         index: usize,
         phi: &Inst,
     ) -> Option<Value> {
-        let mut earlier = kept
-            .iter()
-            .zip(&self.b.func[label].phis)
-            .rev()
-            .take(TWIN_WINDOW);
+        let earlier = kept.iter().zip(&self.b.func[label].phis).rev();
         let is_twin = |&(&column, &twin): &(&usize, &Value)| {
             join.cells[column] == join.cells[index]
                 && (self.b.func[twin].ty, self.b.func[twin].flags) == (phi.ty, phi.flags)
                 && join.column(column).eq(join.column(index))
         };
-        earlier.find(is_twin).map(|(_, &twin)| twin)
+        Some(*earlier.take(TWIN_WINDOW).find(is_twin)?.1)
     }
 
     /// Gives the jumps their label, and an operand for each of the columns that have a phi.
@@ -290,14 +273,9 @@ impl<'a> Emitter<'a, '_> {
         for (&jump, row) in join.jumps.iter().zip(usize::from(join.has_entry)..) {
             self.b.func[jump].label = label;
             for (position, &index) in kept.iter().enumerate() {
-                let undef = |this: &mut Self| {
-                    this.b
-                        .globals
-                        .undef(this.b.ty(this.b.func[label].phis[position]))
-                };
-                let arg = join.cells[row * join.columns.len() + index]
-                    .some()
-                    .unwrap_or_else(|| undef(self));
+                let ty = self.b.func[self.b.func[label].phis[position]].ty;
+                let arg = join.cells[row * join.columns.len() + index].some();
+                let arg = arg.unwrap_or_else(|| self.b.globals.undef(ty));
                 self.b.func.push_arg(jump, arg);
             }
         }
@@ -306,9 +284,6 @@ impl<'a> Emitter<'a, '_> {
 
 /// The operands of the phis at the start of an arm.
 pub fn entry_values(frame: &Frame, arm: Label) -> Args {
-    frame
-        .phis(arm)
-        .iter()
-        .map(|&phi| frame.func[phi].args[0])
-        .collect()
+    let phis = frame.phis(arm).iter();
+    phis.map(|&phi| frame.func[phi].args[0]).collect()
 }

@@ -83,13 +83,8 @@ pub fn run(b: &mut Builder, reducers: Reducers, options: &Options) -> Option<Red
         let frees_arrays = reducers.contains(Reducers::UNROLL_HINTED) && !options.for_size;
         plan.unrollings = unroll::plan(code, reducers.contains(Reducers::UNROLL), frees_arrays);
     }
-    let promotes = || {
-        b.func
-            .variables
-            .iter()
-            .any(|&variable| plan.survey.promotes(variable))
-    };
-    if !is_edited && plan.unrollings.is_empty() && !promotes() {
+    let is_promoted = |&variable: &Value| plan.survey.promotes(variable);
+    if !is_edited && plan.unrollings.is_empty() && !b.func.variables.iter().any(is_promoted) {
         return None;
     }
     let Emitted { func, changed, .. } = emit(b.globals, b.func, &plan);
@@ -98,12 +93,8 @@ pub fn run(b: &mut Builder, reducers: Reducers, options: &Options) -> Option<Red
 }
 
 pub fn emit(globals: &mut Globals, source: &Function, plan: &Plan) -> Emitted {
-    let unrolled: usize = plan
-        .unrollings
-        .values()
-        .map(|unrolling| unrolling.copied)
-        .sum();
-    let size = source.value_count() + plan.growth + unrolled;
+    let unrolled = plan.unrollings.values().map(|unrolling| unrolling.copied);
+    let size = source.value_count() + plan.growth + unrolled.sum::<usize>();
     let mut func = Function::new(source.handle, size + size / 8);
     func.debug_definition = source.debug_definition;
     let mut emitter = Emitter {
@@ -133,13 +124,8 @@ pub fn emit(globals: &mut Globals, source: &Function, plan: &Plan) -> Emitted {
     emitter.arm(frame, Label::BODY);
     emitter.b.close(Label::BODY, outer);
 
-    let Emitter {
-        leaves_work,
-        changed,
-        declined,
-        ..
-    } = emitter;
-    func.note_emitted(leaves_work);
+    emitter.b.func.note_emitted(emitter.leaves_work);
+    let (changed, declined) = (emitter.changed, emitter.declined);
     Emitted {
         func,
         changed,
@@ -207,29 +193,15 @@ impl<'a> Emitter<'a, '_> {
     /// Emits an arm up to its terminator, and returns whether that can be reached.
     fn contents(&mut self, frame: &mut Frame<'a>, arm: Label) -> bool {
         let source = frame.func;
-        let (&terminator, values) = source[arm]
-            .insts
-            .split_last()
-            .expect("an arm has a terminator");
+        let insts = &source[arm].insts;
+        let (&terminator, values) = insts.split_last().expect("an arm has a terminator");
         self.visited += values.len() + 1;
         for &value in values {
             let inst = &source[value];
             self.b.loc = frame.locate(self.b.globals, inst.loc);
-            let goes_on = match inst.op.effect() {
-                _ if inst.op.is_numeric() => {
-                    self.computation(frame, value);
-                    continue;
-                }
-                Effect::Construct => self.construct(frame, value),
-                Effect::Unknown | Effect::Derivative if inst.op.is_call() => {
-                    self.call(frame, value)
-                }
-                effect => {
-                    self.other(frame, value, effect);
-                    continue;
-                }
-            };
-            if !goes_on {
+            if inst.op.is_numeric() {
+                self.computation(frame, value);
+            } else if !self.other(frame, value) {
                 self.note_cut(source, arm, value);
                 return false;
             }
@@ -241,11 +213,8 @@ impl<'a> Emitter<'a, '_> {
     /// Notes that the rest of an arm is left out, unless there is none.
     fn note_cut(&mut self, source: &Function, arm: Label, last: Value) {
         let mut rest = source.executable(arm).rev();
-        if rest
-            .next()
-            .is_some_and(|end| source[end].op != Op::Unreachable)
-            || rest.next() != Some(last)
-        {
+        let end = rest.next().map(|end| source[end].op);
+        if (end, rest.next()) != (Some(Op::Unreachable), Some(last)) {
             self.note(Reducers::SIMPLIFY);
         }
     }
@@ -267,11 +236,8 @@ impl<'a> Emitter<'a, '_> {
             heat |= operand.heat;
             operand.value
         });
-        self.b.func.stamp(
-            copy,
-            self.b.loc,
-            if heat == 0 { status } else { Status::Reduced },
-        );
+        let status = if heat == 0 { status } else { Status::Reduced };
+        self.b.func.stamp(copy, self.b.loc, status);
         if self.knowledge.may_apply(self.b.func, &self.b.func[copy])
             && self.knowledge.substitute(&mut self.b, copy)
         {
@@ -289,22 +255,28 @@ impl<'a> Emitter<'a, '_> {
         if copied.heat > 0 || !frame.func[value].flags.is_empty() {
             return self.reduce(frame, value, copied);
         }
-        match self.simplifier.number(&mut self.b, copied.value) {
-            same if same == copied.value => frame.copies[value] = copied,
-            twin => self.drop_copy(frame, value, copied.value, twin, Reducers::SIMPLIFY),
+        let twin = self.simplifier.number(&mut self.b, copied.value);
+        if twin == copied.value {
+            return frame.copies[value] = copied;
         }
+        self.note(Reducers::SIMPLIFY);
+        self.drop_copy(frame, value, copied.value, twin);
     }
 
+    /// Emits any other instruction but a terminator. Returns whether control goes on after it.
     #[inline(always)]
-    fn other(&mut self, frame: &mut Frame, value: Value, effect: Effect) {
+    fn other(&mut self, frame: &mut Frame<'a>, value: Value) -> bool {
         let inst = &frame.func[value];
         match inst.op {
             Op::Load | Op::Store | Op::AccessChain if frame.slot(inst.args[0]).is_some() => {
                 self.promoted_access(frame, value)
             }
-            _ if effect == Effect::Debug => self.record(frame, inst),
+            op if op.is_construct() => return self.construct(frame, value),
+            op if op.is_call() => return self.call(frame, value),
+            op if op.is_debug() => self.record(frame, inst),
             _ => self.instruction(frame, value),
         }
+        true
     }
 
     /// Emits any instruction that has no arms, and is no jump.
@@ -317,10 +289,7 @@ impl<'a> Emitter<'a, '_> {
     /// Hands the copy of an instruction to the reducer that is in charge of it.
     #[inline(always)]
     fn reduce(&mut self, frame: &mut Frame, value: Value, copied: Copied) {
-        let Copied {
-            value: copy,
-            mut heat,
-        } = copied;
+        let (copy, mut heat) = (copied.value, copied.heat);
         if self.b.globals.target.has_loose_pointers {
             self.b.follow_base_class(copy);
         }
@@ -346,25 +315,15 @@ impl<'a> Emitter<'a, '_> {
             }
         };
         if result == copy {
-            frame.copies[value] = Copied {
-                value: copy,
-                heat: heat >> 1,
-            };
+            frame.copies[value] = Copied::new(copy, heat >> 1);
         } else {
-            self.drop_copy(frame, value, copy, result, reducer);
+            self.note(reducer);
+            self.drop_copy(frame, value, copy, result);
         }
     }
 
     #[inline(never)]
-    fn drop_copy(
-        &mut self,
-        frame: &mut Frame,
-        value: Value,
-        copy: Value,
-        new: Value,
-        reducer: Reducers,
-    ) {
-        self.note(reducer);
+    fn drop_copy(&mut self, frame: &mut Frame, value: Value, copy: Value, new: Value) {
         self.b.func.discard(copy);
         self.replace(frame, value, new);
     }
@@ -372,11 +331,7 @@ impl<'a> Emitter<'a, '_> {
     /// Lets `new` stand for a value of the source that is not copied.
     #[inline]
     fn replace(&mut self, frame: &mut Frame, value: Value, new: Value) {
-        let value_in_copy = self.b.stand_in(frame.inst(value), new);
-        frame.copies[value] = Copied {
-            value: value_in_copy,
-            heat: HOT,
-        };
+        frame.copies[value] = Copied::new(self.b.stand_in(frame.inst(value), new), HOT);
     }
 
     fn promoted_access(&mut self, frame: &mut Frame, access: Value) {
@@ -407,10 +362,8 @@ impl<'a> Emitter<'a, '_> {
     fn record(&mut self, frame: &Frame, record: &Inst) {
         self.visited -= 1;
         let subject = frame.func.args_of(record)[Inst::DEBUG_OPERAND];
-        let copy = self
-            .b
-            .func
-            .import(frame.func, record, |arg| frame.operand(arg).value);
+        let translate = |arg| frame.operand(arg).value;
+        let copy = self.b.func.import(frame.func, record, translate);
         match frame.slot(subject) {
             _ if self.b.func.args(copy).contains(&Value::NONE) => {}
             None => {

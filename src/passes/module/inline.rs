@@ -27,10 +27,8 @@ const CONSTANT_WORDS: usize = 4;
 const MAX_WEIGHED_CALLS: usize = 16;
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
-    let (mut inliner, mut changed) = (
-        Inliner::new(module, Reducers::INLINE, options.for_size),
-        false,
-    );
+    let mut inliner = Inliner::new(module, Reducers::INLINE, options.for_size);
+    let mut changed = false;
     while let Some((index, is_shared)) = inliner.next_root(module) {
         changed |= !inliner.inline_into(module, index).is_empty();
         if is_shared {
@@ -59,34 +57,22 @@ pub struct Inliner {
 impl Inliner {
     pub fn new(module: &Module, reducers: Reducers, for_size: bool) -> Self {
         let (graph, count) = (CallGraph::of(module), module.functions.len());
-        let is_exported = |func: &Function| {
-            module
-                .globals
-                .is_decorated(func.handle, Decoration::LinkageAttributes)
-        };
-        let mut callers = Vec::from_iter(
-            module
-                .functions
-                .iter()
-                .map(|func| usize::from(is_exported(func))),
-        );
-        graph
-            .callees
-            .iter()
-            .flatten()
-            .for_each(|&callee| callers[callee] += 1);
+        let is_exported =
+            |handle| (module.globals).is_decorated(handle, Decoration::LinkageAttributes);
+        let exports = module.functions.iter().map(|func| is_exported(func.handle));
+        let mut callers = Vec::from_iter(exports.map(usize::from));
+        for &callee in graph.callees.iter().flatten() {
+            callers[callee] += 1;
+        }
         let mut pending = graph.callees_first();
         pending.retain(|&index| module.functions[index].is_tree());
         pending.reverse();
         let facts = std::iter::repeat_with(Callee::default)
             .take(count)
             .collect();
+        let sites = for_size.then(|| call_sites(module));
         Self {
-            sites: if for_size {
-                call_sites(module)
-            } else {
-                Vec::new()
-            },
+            sites: sites.unwrap_or_default(),
             graph,
             pending,
             callers,
@@ -113,24 +99,18 @@ impl Inliner {
 
     /// Returns the reducers that have changed the function, which are none if no call has gone.
     pub fn inline_into(&mut self, module: &mut Module, index: usize) -> Reducers {
-        if !self.graph.callees[index]
-            .iter()
-            .any(|&callee| self.facts[callee].is_chosen)
-        {
+        let is_chosen = |&&callee: &&usize| self.facts[callee].is_chosen;
+        let chosen = self.graph.callees[index].iter().filter(is_chosen);
+        let growth = chosen.map(|&callee| self.expanded_sizes[callee]);
+        let Some(growth) = growth.reduce(usize::saturating_add) else {
             return Reducers::empty();
-        }
-        let growth = self.graph.callees[index]
-            .iter()
-            .filter(|&&callee| self.facts[callee].is_chosen)
-            .map(|&callee| self.expanded_sizes[callee]);
+        };
+        let (functions, facts) = (&module.functions[..], &self.facts[..]);
         let plan = Plan {
             reducers: self.reducers,
             survey: self.survey(module, index),
-            callees: Callees {
-                functions: &module.functions,
-                facts: &self.facts,
-            },
-            growth: growth.fold(0, usize::saturating_add).min(MAX_CALLEE),
+            callees: Callees { functions, facts },
+            growth: growth.min(MAX_CALLEE),
             ..Plan::default()
         };
         let emitted = emit(&mut module.globals, &module.functions[index], &plan);
@@ -149,14 +129,10 @@ impl Inliner {
     }
 
     fn survey(&self, module: &Module, index: usize) -> Survey {
-        let callees = Callees {
-            functions: &module.functions,
-            facts: &self.facts,
-        };
+        let (functions, facts) = (&module.functions[..], &self.facts[..]);
+        let parameter = |callee, position| Callees { functions, facts }.parameter(callee, position);
         match self.reducers.contains(Reducers::PROMOTE) {
-            true => Survey::of(module.code(index), &|callee, position| {
-                callees.parameter(callee, position)
-            }),
+            true => Survey::of(module.code(index), &parameter),
             false => Survey::default(),
         }
     }
@@ -175,27 +151,19 @@ impl Inliner {
             constants.for_each(|(&param, _)| known.insert(param));
             Some(words.saturating_sub(folded_words(code, Label::BODY, &mut known) + CONSTANT_WORDS))
         };
-        self.sites[index]
-            .iter()
-            .take(MAX_WEIGHED_CALLS)
-            .filter_map(gain)
-            .sum()
+        let sites = self.sites[index].iter().take(MAX_WEIGHED_CALLS);
+        sites.filter_map(gain).sum()
     }
 
     /// Decides whether the calls of a function are to be inlined.
     pub fn consider(&mut self, module: &Module, index: usize) {
-        let (code, func, callers) = (
-            module.code(index),
-            &module.functions[index],
-            self.callers[index],
-        );
+        let (code, callers) = (module.code(index), self.callers[index]);
+        let func = code.func;
         let extent = extent(func, Label::BODY);
         let (mut expanded_size, mut names_function) = (extent.instructions, false);
         for inst in func.possible_calls().iter().map(|&call| &func[call]) {
-            let named = code
-                .args_of(inst)
-                .iter()
-                .find_map(|&arg| code.globals.function_index(arg));
+            let mut args = code.args_of(inst).iter();
+            let named = args.find_map(|&arg| code.globals.function_index(arg));
             // It may not refer ahead, which it could once it has moved to an earlier function.
             names_function |= inst.op == Op::ExtInst && named.is_some();
             let size = named
@@ -218,17 +186,14 @@ impl Inliner {
         };
         let pays = callers == 1 || expanded_size <= MAX_CALLEE && (!self.for_size || shrinks());
         self.expanded_sizes[index] = expanded_size;
+        let survey = (is_inlinable && pays).then(|| self.survey(module, index));
         self.facts[index] = Callee {
-            is_chosen: is_inlinable && pays,
+            is_chosen: survey.is_some(),
             moves: callers == 1,
             is_forced: false,
             size: extent.instructions,
             depth: extent.depth,
-            survey: if is_inlinable && pays {
-                self.survey(module, index)
-            } else {
-                Survey::default()
-            },
+            survey: survey.unwrap_or_default(),
         };
     }
 }
@@ -257,15 +222,10 @@ pub fn dissolve(module: &mut Module, is_chosen: impl Fn(Code) -> bool) -> Result
             ..Callee::default()
         };
     }
-    if let Some(&callee) = CallGraph::of(module)
-        .callees
-        .iter()
-        .flatten()
-        .find(|&&callee| chosen[callee])
-    {
-        let name = module
-            .globals
-            .name(module.globals[module.functions[callee].handle].name);
+    let mut called = CallGraph::of(module).callees.into_iter().flatten();
+    if let Some(callee) = called.find(|&callee| chosen[callee]) {
+        let handle = module.functions[callee].handle;
+        let name = module.globals.name(module.globals[handle].name);
         bail!(
             Options,
             "function {name:?} has to be inlined, but is imported, too large or nested too deeply"

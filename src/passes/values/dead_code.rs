@@ -45,15 +45,11 @@ fn sweep_arm(b: &mut Builder, liveness: &Liveness, arm: Label) -> bool {
     let (values, mut kept, mut changed) = (&mut insts[..], 0, false);
     for position in 0..values.len() {
         let value = values[position];
+        let is_live = liveness.is_live(value);
         // Records decide nothing, not even which pass runs next.
-        let stays = liveness.is_live(value)
-            || match b.func[value].op.is_debug() {
-                true => update_record(b, liveness, value),
-                false => {
-                    changed = true;
-                    false
-                }
-            };
+        let is_record = !is_live && b.func[value].op.is_debug();
+        changed |= !is_live && !is_record;
+        let stays = is_live || is_record && update_record(b, liveness, value);
         values[kept] = value;
         kept += usize::from(stays);
     }

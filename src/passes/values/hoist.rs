@@ -20,12 +20,8 @@ const MAX_OWN_COST: usize = 2;
 const MAX_DISTANCE: u32 = 96;
 
 pub fn run(b: &mut Builder, options: &Options) -> bool {
-    if !b
-        .func
-        .choices()
-        .iter()
-        .any(|&value| b.func[value].has_arms())
-    {
+    let has_arms = |&value: &Value| b.func[value].has_arms();
+    if !b.func.choices().iter().any(has_arms) {
         return false;
     }
     let mut hoister = Hoister {
@@ -36,8 +32,8 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
         for_size: options.for_size,
         changed: Vec::new(),
     };
-    let mut numbering = Numbering::new(b.func.value_count());
-    hoister.arm(b, &mut numbering, Label::BODY, Value::NONE);
+    let numbering = &mut Numbering::new(b.func.value_count());
+    hoister.arm(b, numbering, Label::BODY);
     b.func.declare_resolved();
     hoister.changed.sort_unstable();
     hoister.changed.dedup();
@@ -89,33 +85,18 @@ struct Hoister {
 
 impl Hoister {
     /// Returns the least depth that control can leave the arm for.
-    fn arm(
-        &mut self,
-        b: &mut Builder,
-        numbering: &mut Numbering,
-        arm: Label,
-        construct: Value,
-    ) -> u32 {
-        let depth = self.arms[arm].depth.max(1);
-        self.arms[arm] = Arm {
-            construct,
-            is_open: true,
-            start: self.time,
-            depth,
-            exits: None,
-        };
+    fn arm(&mut self, b: &mut Builder, numbering: &mut Numbering, arm: Label) -> u32 {
+        let own = &mut self.arms[arm];
+        (own.is_open, own.start, own.depth) = (true, self.time, own.depth.max(1));
+        let depth = own.depth;
         b.func.resolve_phis(arm);
         let (mut reach, insts) = (depth, std::mem::take(&mut b.func[arm].insts));
         for &value in &insts {
             let Inst { op, label, .. } = b.func[value];
             let effect = op.effect();
             self.time += u32::from(effect != Effect::Debug);
-            let time = self.time;
-            self.sites[value] = Site {
-                arm,
-                time,
-                before: Value::NONE,
-            };
+            let (time, before) = (self.time, Value::NONE);
+            self.sites[value] = Site { arm, time, before };
             b.func.resolve_args(value);
             let target = match effect {
                 Effect::Pure | Effect::Guarded | Effect::Derivative | Effect::Load => {
@@ -149,11 +130,9 @@ impl Hoister {
         let exit = b.func[construct].label;
         let arms = b.func.copy_arms(exit);
         for &label in arms.iter().chain([&exit]) {
-            self.arms[label].depth = depth;
+            (self.arms[label].construct, self.arms[label].depth) = (construct, depth);
         }
-        let reaches = arms
-            .iter()
-            .map(|&arm| self.arm(b, numbering, arm, construct));
+        let reaches = arms.iter().map(|&arm| self.arm(b, numbering, arm));
         reaches.fold(u32::MAX, u32::min)
     }
 
@@ -197,10 +176,8 @@ impl Hoister {
         hoisted.values.push(twin);
         self.changed
             .extend([twin, construct].map(|value| self.sites[value].arm));
-        self.sites[twin] = Site {
-            before: construct,
-            ..self.sites[construct]
-        };
+        self.sites[twin] = self.sites[construct];
+        self.sites[twin].before = construct;
         true
     }
 
@@ -209,11 +186,8 @@ impl Hoister {
         let (sites, outer) = (twins.map(|twin| self.sites[twin]), self.sites[construct]);
         let arms = sites.map(|site| self.arms[site.arm]);
         if code.func[construct].op == Op::If && arms.iter().all(|arm| arm.construct == construct) {
-            let is_reached = |side: usize| {
-                arms[side]
-                    .exits
-                    .is_none_or(|(first, _)| sites[side].time <= first)
-            };
+            let first_exits = arms.map(|arm| arm.exits.map_or(u32::MAX, |(first, _)| first));
+            let is_reached = |side: usize| sites[side].time <= first_exits[side];
             let offset = |side: usize| sites[side].time - arms[side].start;
             return (is_reached(0) && is_reached(1), offset(0).max(offset(1)));
         }
@@ -227,13 +201,9 @@ impl Hoister {
         if op.is_construct()
             && let Some(hoisted) = self.hoisted.get(&value)
         {
-            for &twin in hoisted
-                .values
-                .iter()
-                .filter(|&&twin| self.sites[twin].before == value)
-            {
-                b.place(twin);
-            }
+            let stops_here = |&&twin: &&Value| self.sites[twin].before == value;
+            let twins = hoisted.values.iter().filter(stops_here);
+            twins.for_each(|&twin| b.place(twin));
         }
         if op != Op::Replaced && self.sites[value].before.is_none() {
             b.place(value);
@@ -243,12 +213,9 @@ impl Hoister {
 
 /// Drivers put what depends on no other instruction, or only on an address, where it suits them.
 fn needs_no_register(code: Code, value: Value) -> bool {
-    let inst = code.inst(value);
-    match inst.op {
-        Op::Load | Op::AccessChain => code
-            .args_of(inst)
-            .iter()
-            .all(|&arg| needs_no_register(code, arg)),
+    let is_free = |&arg: &Value| needs_no_register(code, arg);
+    match code.func.op(value) {
+        Op::Load | Op::AccessChain => code.args(value).iter().all(is_free),
         _ => !value.is_local(),
     }
 }

@@ -29,10 +29,8 @@ impl Numbering {
     /// Forgets the values that are not among the first `time` of their function.
     pub fn forget_since(&mut self, time: usize) {
         let mask = self.buckets.len() - 1;
-        while let Some(entry) = self
-            .entries
-            .pop_if(|entry| !entry.value.is_older_than(time))
-        {
+        let is_young = |entry: &mut Entry| !entry.value.is_older_than(time);
+        while let Some(entry) = self.entries.pop_if(is_young) {
             self.buckets[entry.hash as usize & mask] = entry.older;
         }
     }
@@ -98,10 +96,9 @@ impl Numbering {
     #[cold]
     fn grow(&mut self) {
         let smaller = std::mem::replace(self, Self::new(4 * self.entries.len()));
-        smaller
-            .entries
-            .iter()
-            .for_each(|entry| self.add_hashed(entry.value, entry.hash));
+        for entry in smaller.entries {
+            self.add_hashed(entry.value, entry.hash);
+        }
     }
 }
 

@@ -45,10 +45,7 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
 }
 
 fn may_start_a_plan(op: Op) -> bool {
-    matches!(
-        op,
-        Op::CompositeConstruct | Op::LogicalAnd | Op::LogicalOr | Op::FAdd
-    )
+    op == Op::CompositeConstruct || matches!(op, Op::LogicalAnd | Op::LogicalOr | Op::FAdd)
 }
 
 /// Whether an instruction gathers or reduces two scalars that come from the same operation.
@@ -77,11 +74,11 @@ struct Pack {
 }
 
 impl Pack {
-    fn kept(value: Value) -> Self {
+    fn new(lanes: &[Value], operands: Vec<Pack>, saving: isize) -> Self {
         Self {
-            lanes: Args::from_slice(&[value]),
-            operands: Vec::new(),
-            saving: 0,
+            lanes: Args::from_slice(lanes),
+            operands,
+            saving,
         }
     }
 
@@ -96,11 +93,7 @@ impl Pack {
         if self.operands.is_empty() {
             return b.emit(Op::CompositeConstruct, ty, &self.lanes);
         }
-        let args: Args = self
-            .operands
-            .iter()
-            .map(|operand| operand.build(b))
-            .collect();
+        let args = Args::from_iter(self.operands.iter().map(|pack| pack.build(b)));
         let Inst { op, flags, .. } = b.func[self.lanes[0]];
         let inst = b.func.make(op, ty, &args);
         b.insert(Inst { flags, ..inst })
@@ -130,10 +123,9 @@ impl Planner<'_> {
                 continue;
             }
             if !std::mem::replace(&mut has_homes, true) {
-                func[arm]
-                    .insts
-                    .iter()
-                    .for_each(|&value| self.homes[value] = Some(arm));
+                for &value in &func[arm].insts {
+                    self.homes[value] = Some(arm);
+                }
             }
             let plan = match func[value].op {
                 _ if self.homes[value].is_none() => None,
@@ -164,11 +156,8 @@ impl Planner<'_> {
     /// Whether an instruction with this opcode goes once its user has been rewritten.
     fn dies(&self, value: Value, op: Op, arm: Label) -> bool {
         let inst = self.code.inst(value);
-        inst.op == op
-            && inst.decorations.is_empty()
-            && value.is_local()
-            && self.homes[value] == Some(arm)
-            && self.has_one_use(value)
+        let is_free = inst.decorations.is_empty() && self.homes[value] == Some(arm);
+        inst.op == op && is_free && self.has_one_use(value)
     }
 
     fn construction(&self, value: Value, arm: Label) -> Option<Plan> {
@@ -179,12 +168,10 @@ impl Planner<'_> {
         let mut operands = Vec::new();
         for run in parts.chunk_by(|&a, &b| code.inst(a).op == code.inst(b).op) {
             let replaces_all = isize::from(run.len() == parts.len());
-            match self
-                .operation(run, arm, MAX_DEPTH)
-                .filter(|pack| pack.saving + replaces_all > 0)
-            {
+            let pack = self.operation(run, arm, MAX_DEPTH);
+            match pack.filter(|pack| pack.saving + replaces_all > 0) {
                 Some(pack) => operands.push(pack),
-                None => operands.extend(run.iter().map(|&part| Pack::kept(part))),
+                None => operands.extend(run.iter().map(|&part| Pack::new(&[part], Vec::new(), 0))),
             }
         }
         let op = if operands.len() == 1 {
@@ -198,51 +185,33 @@ impl Planner<'_> {
     fn reduction(&mut self, value: Value, op: Op, arm: Label) -> Option<Plan> {
         let (func, mut joints) = (self.code.func, Args::new());
         let mut terms = func.copy_args(value);
+        let is_joint = |&term: &Value| self.dies(term, func[value].op, arm);
         while terms.len() < MAX_LANES
-            && let Some(index) = terms
-                .iter()
-                .position(|&term| self.dies(term, func[value].op, arm))
+            && let Some(index) = terms.iter().position(is_joint)
         {
             joints.push(terms.remove(index));
             terms.insert_from_slice(index, func.args(joints[joints.len() - 1]));
         }
-        let pack = self
-            .operation(&terms, arm, MAX_DEPTH)
-            .filter(|pack| pack.saving + joints.len() as isize > 0)?;
-        joints
-            .into_iter()
-            .for_each(|joint| self.homes[joint] = None);
-        Some(Plan {
-            op,
-            operands: vec![pack],
-        })
+        let pack = self.operation(&terms, arm, MAX_DEPTH);
+        let operands = vec![pack.filter(|pack| pack.saving + joints.len() as isize > 0)?];
+        joints.iter().for_each(|&joint| self.homes[joint] = None);
+        Some(Plan { op, operands })
     }
 
     fn dot_product(&mut self, value: Value, arm: Label) -> Option<Plan> {
         let (code, sum) = (self.code, &self.code.func[value]);
         let is_free =
             |inst: &Inst| inst.flags == sum.flags && !code.is_exact(inst, code.info(value).width);
-        if !sum.decorations.is_empty()
-            || !code
-                .args_of(sum)
-                .iter()
-                .all(|&term| code.inst(term).op == Op::FMul && is_free(code.inst(term)))
-        {
+        let is_product = |&term: &Value| code.inst(term).op == Op::FMul && is_free(code.inst(term));
+        if !sum.decorations.is_empty() || !code.args_of(sum).iter().all(is_product) {
             return None;
         }
         // The vector product is not needed either.
-        let Pack {
-            lanes, operands, ..
-        } = self
-            .operation(code.args_of(sum), arm, MAX_DEPTH)
-            .filter(|pack| pack.saving >= 0)?;
-        lanes
-            .into_iter()
-            .for_each(|product| self.homes[product] = None);
-        Some(Plan {
-            op: Op::Dot,
-            operands,
-        })
+        let pack = self.operation(code.args_of(sum), arm, MAX_DEPTH);
+        let pack = pack.filter(|pack| pack.saving >= 0)?;
+        pack.lanes.iter().for_each(|&lane| self.homes[lane] = None);
+        let (op, operands) = (Op::Dot, pack.operands);
+        Some(Plan { op, operands })
     }
 
     /// One operation for lanes that each have the same.
@@ -267,33 +236,23 @@ impl Planner<'_> {
             && code.args_of(model).iter().chain(&lanes[..1]).all(is_number)
             && lanes.iter().all(|&lane| self.dies(lane, model.op, arm));
         let depth = depth.checked_sub(1).filter(|_| is_parallel)?;
-        let rows: SmallVec<[Args; 4]> = lanes
-            .iter()
-            .map(|&lane| aligned_operands(code, lane, model))
-            .collect();
+        let row = |&lane: &Value| aligned_operands(code, lane, model);
+        let rows: SmallVec<[Args; 4]> = lanes.iter().map(row).collect();
         let column = |index| rows.iter().map(|row| row[index]).collect::<Args>();
         let operands: Vec<_> = (0..rows[0].len())
             .map(|index| self.best(&column(index), arm, depth))
             .collect();
         let saving =
             lanes.len() as isize - 1 + operands.iter().map(|pack| pack.saving).sum::<isize>();
-        Some(Pack {
-            lanes: Args::from_slice(lanes),
-            operands,
-            saving,
-        })
+        Some(Pack::new(lanes, operands, saving))
     }
 
     fn best(&self, lanes: &[Value], arm: Label, depth: usize) -> Pack {
         let saving = self.saved_by_gathering(lanes);
-        let gathered = || Pack {
-            lanes: Args::from_slice(lanes),
-            operands: Vec::new(),
-            saving,
-        };
+
         self.operation(lanes, arm, depth)
             .filter(|pack| pack.saving > saving)
-            .unwrap_or_else(gathered)
+            .unwrap_or_else(|| Pack::new(lanes, Vec::new(), saving))
     }
 
     fn saved_by_gathering(&self, lanes: &[Value]) -> isize {
@@ -306,20 +265,14 @@ impl Planner<'_> {
             return -1;
         };
         let (first, _) = origins[0];
-        let mut others = origins
-            .iter()
-            .map(|&(vector, _)| vector)
-            .filter(|&vector| vector != first);
-        if others
-            .next()
-            .is_some_and(|second| others.any(|third| third != second))
-        {
+        let vectors = origins.iter().map(|&(vector, _)| vector);
+        let mut others = vectors.filter(|&vector| vector != first);
+        let second = others.next();
+        if others.any(|third| Some(third) != second) {
             return -1;
         }
-        let is_whole = origins
-            .iter()
-            .copied()
-            .eq((0..code.info(first).len).map(|lane| (first, lane)));
+        let in_order = (0..code.info(first).len).map(|lane| (first, lane));
+        let is_whole = in_order.eq(origins.iter().copied());
         let extracts = lanes.iter().filter(|&&lane| self.has_one_use(lane)).count();
         extracts as isize - isize::from(!is_whole)
     }
@@ -329,21 +282,15 @@ impl Planner<'_> {
 fn aligned_operands(code: Code, lane: Value, model: &Inst) -> Args {
     let mut args = code.func.copy_args(lane);
     let kind = |value: Value| {
-        (
-            code.inst(value).op,
-            Lane::of_scalar(code, value)
-                .vector
-                .map(|(vector, _)| vector),
-        )
+        let origin = Lane::of_scalar(code, value).vector;
+        (code.inst(value).op, origin.map(|(vector, _)| vector))
     };
     let likeness = |a: usize, b: usize| {
         u8::from(kind(args[a]) == kind(model.args[0]))
             + u8::from(kind(args[b]) == kind(model.args[1]))
     };
-    if model.op.is_commutative()
-        && code.ty(args[0]) == code.ty(args[1])
-        && likeness(1, 0) > likeness(0, 1)
-    {
+    let commutes = model.op.is_commutative() && code.ty(args[0]) == code.ty(args[1]);
+    if commutes && likeness(1, 0) > likeness(0, 1) {
         args.swap(0, 1);
     }
     args

@@ -17,6 +17,7 @@ use crate::analysis::{all_lanes, components_read, mask_of};
 use crate::ir::{Builder, Kind, Label, Op, Value, ValueMap};
 use crate::passes::Options;
 use smallvec::SmallVec;
+use std::mem::replace;
 use webs::narrow_webs;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
@@ -51,11 +52,8 @@ fn drop_unread_inputs(b: &mut Builder, vector: Value, all_read: &ValueMap<u32>) 
         }
         Op::CompositeConstruct => {
             let sizes = b.code().args_of(inst).iter().map(|&part| b.info(part).len);
-            sizes
-                .scan(0, |start, len| {
-                    Some(all_lanes(len) << std::mem::replace(start, *start + len))
-                })
-                .collect()
+            let mask = |start: &mut u32, len| Some(all_lanes(len) << replace(start, *start + len));
+            sizes.scan(0, mask).collect()
         }
         Op::VectorShuffle if inst.args[0] != inst.args[1] => {
             let from_first = (0..len).filter(|&lane| {

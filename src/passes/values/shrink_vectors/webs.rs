@@ -17,6 +17,9 @@ struct Web {
     is_pinned: bool,
 }
 
+/// By their roots.
+type Webs = FxHashMap<Value, Web>;
+
 /// A union-find over the members of all webs. Other values have `Value::NONE`.
 struct Members(ValueMap<Value>);
 
@@ -44,13 +47,8 @@ fn uses_by(code: Code, value: Value, mut visit: impl FnMut(Value, Value)) {
     }
 }
 
-/// The webs by their roots, without their outputs.
-fn find_webs(
-    b: &Builder,
-    vectors: &[Value],
-    read: &ValueMap<u32>,
-) -> (Members, FxHashMap<Value, Web>) {
-    let code = b.code();
+/// The webs, without their outputs.
+fn find_webs(code: Code, vectors: &[Value], read: &ValueMap<u32>) -> (Members, Webs) {
     let mut members = Members(ValueMap::with_len(code.func.value_count()));
     vectors
         .iter()
@@ -92,7 +90,7 @@ pub fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32
     let code = b.code();
     vectors
         .retain(|&vector| code.func[vector].op == Op::Phi || code.is_lanewise(&code.func[vector]));
-    let (mut members, mut webs) = find_webs(b, &vectors, read);
+    let (mut members, mut webs) = find_webs(code, &vectors, read);
     let mut plan: FxHashMap<Value, Narrowing> = (webs.iter())
         .filter_map(|(&root, web)| Some((root, web.narrowing(code, code.info(root).len)?)))
         .collect();
@@ -112,11 +110,8 @@ pub fn narrow_webs(b: &mut Builder, mut vectors: Vec<Value>, read: &ValueMap<u32
     if plan.is_empty() {
         return false;
     }
-    let narrowings = vectors
-        .iter()
-        .filter_map(|&vector| Some((vector, plan.get(&members.web_of(vector)?)?)))
-        .collect();
-    narrow(b, narrowings);
+    let narrowing = |&vector: &Value| Some((vector, plan.get(&members.web_of(vector)?)?));
+    narrow(b, vectors.iter().filter_map(narrowing).collect());
     true
 }
 
@@ -148,15 +143,10 @@ impl Web {
             .iter()
             .for_each(|&input| *counts.entry(input).or_default() += 1);
         let mut added = 0;
-        for (&input, &count) in counts
-            .iter()
-            .filter(|(input, _)| input.is_local() || !code.globals.is_constant(**input))
-        {
-            let lanes: SmallVec<[Lane; 4]> = narrowing
-                .kept
-                .iter()
-                .map(|&lane| Lane::trace(code, input, lane))
-                .collect();
+        counts.retain(|&input, _| !code.globals.is_constant(input));
+        for (&input, &count) in &counts {
+            let trace = |&lane: &u32| Lane::trace(code, input, lane);
+            let lanes: SmallVec<[Lane; 4]> = narrowing.kept.iter().map(trace).collect();
             let exists = match lanes[..] {
                 [lane] => lane.scalar.is_some() || lane.is_undefined(),
                 _ => lanes.iter().zip(0..).all(|(lane, index)| {
@@ -178,10 +168,9 @@ impl Web {
         for &(member, user) in &self.outputs {
             let inst = &code.func[user];
             let is_all_kept = |picks: &[Value]| {
-                picks
-                    .iter()
-                    .map(|pick| narrowing.stand_ins.get(pick.number() as usize).copied())
-                    .eq((0..narrowing.kept.len() as u32).map(Some))
+                let stand_in = |pick: &Value| narrowing.stand_ins.get(pick.index()).copied();
+                let kept = (0..narrowing.kept.len() as u32).map(Some);
+                picks.iter().map(stand_in).eq(kept)
             };
             added += match inst.op {
                 Op::CompositeExtract => -isize::from(narrowing.kept.len() == 1),

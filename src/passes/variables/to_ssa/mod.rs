@@ -98,10 +98,8 @@ impl<'a> Promoter<'a> {
         indices: &[Value],
     ) -> Value {
         indices.iter().fold(self.whole(b, slot), |whole, &index| {
-            let ty = b
-                .globals
-                .indexed_type(b.ty(whole), index)
-                .expect("derefs are type-checked");
+            let ty = b.globals.indexed_type(b.ty(whole), index);
+            let ty = ty.expect("derefs are type-checked");
             match known_part(b, whole, index) {
                 Some(part) => simplifier.emit(b, Op::CompositeExtract, ty, &[whole, part]),
                 None => simplifier.emit(b, Op::VectorExtractDynamic, ty, &[whole, index]),
@@ -118,26 +116,19 @@ impl<'a> Promoter<'a> {
         store: Store,
         lane: Option<Value>,
     ) {
-        let Store {
-            pointer: slot,
-            mut value,
-            mask,
-        } = store;
+        let (slot, mut value) = (store.pointer, store.value);
         if lane.is_some() || !store.is_whole() {
             let old = self.whole(b, slot);
             let ty = b.ty(old);
-            value = match lane.map(|index| known_part(b, old, index).ok_or(index)) {
-                Some(Ok(lane)) => simplifier.emit(b, Op::CompositeInsert, ty, &[value, old, lane]),
-                Some(Err(index)) => {
-                    simplifier.emit(b, Op::VectorInsertDynamic, ty, &[old, value, index])
-                }
-                None => simplifier.emit(
-                    b,
+            let (op, args) = match lane.map(|index| known_part(b, old, index).ok_or(index)) {
+                Some(Ok(lane)) => (Op::CompositeInsert, [value, old, lane][..].into()),
+                Some(Err(index)) => (Op::VectorInsertDynamic, [old, value, index][..].into()),
+                None => (
                     Op::VectorShuffle,
-                    ty,
-                    &b.blend_operands(old, value, mask.number()),
+                    b.blend_operands(old, value, store.mask.number()),
                 ),
             };
+            value = simplifier.emit(b, op, ty, &args);
         }
         self.set(slot, value);
         self.describe(b, slot);
@@ -145,20 +136,15 @@ impl<'a> Promoter<'a> {
 
     /// Stores a slot's value to a variable, and returns that.
     pub fn spill(&mut self, b: &mut Builder, slot: Value) -> Value {
-        let Slot {
-            variable,
-            current,
-            memory,
-            ..
-        } = &mut self.slots[slot.index()];
-        if memory.is_none() {
-            *memory = b.func.add(**variable);
-            b.func.variables.push(*memory);
+        let slot = &mut self.slots[slot.index()];
+        if slot.memory.is_none() {
+            slot.memory = b.func.add(*slot.variable);
+            b.func.variables.push(slot.memory);
         }
-        if current.is_some() {
-            b.store(*memory, *current);
+        if slot.current.is_some() {
+            b.store(slot.memory, slot.current);
         }
-        *memory
+        slot.memory
     }
 
     pub fn reload(&mut self, b: &mut Builder, slot: Value) {
@@ -174,25 +160,13 @@ impl<'a> Promoter<'a> {
     /// Tells the debugger the variable's current value.
     #[inline]
     pub fn describe(&self, b: &mut Builder, slot: Value) {
-        let Slot {
-            current,
-            declarations,
-            ..
-        } = &self.slots[slot.index()];
-        for &declaration in declarations
-            .iter()
-            .rev()
-            .take(2)
-            .filter(|_| current.is_some())
-        {
-            let record = b
-                .func
-                .with_arg(declaration, 1, Value::literal(debug::VALUE));
-            let record = b.insert(Inst {
-                op: Op::DebugValue,
-                ..record
-            });
-            b.func.set_arg(record, Inst::DEBUG_OPERAND, *current);
+        let slot = &self.slots[slot.index()];
+        let latest = slot.declarations.iter().rev().take(2);
+        for &declaration in latest.filter(|_| slot.current.is_some()) {
+            let mut record = (b.func).with_arg(declaration, 1, Value::literal(debug::VALUE));
+            record.op = Op::DebugValue;
+            let record = b.insert(record);
+            b.func.set_arg(record, Inst::DEBUG_OPERAND, slot.current);
         }
     }
 }
@@ -200,9 +174,6 @@ impl<'a> Promoter<'a> {
 /// The part that an index selects, if it is a constant in range. The index of a vector may have
 /// become a constant only since the survey, and stays dynamic if it is out of range.
 fn known_part(b: &Builder, composite: Value, index: Value) -> Option<Value> {
-    let part = b
-        .globals
-        .index(index)
-        .filter(|&part| part < b.info(composite).len);
-    part.map(Value::literal)
+    let part = b.globals.index(index)?;
+    (part < b.info(composite).len).then(|| Value::literal(part))
 }

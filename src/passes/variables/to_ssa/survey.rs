@@ -9,6 +9,7 @@ use crate::ir::{Class, Code, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Val
 use std::ops::Range;
 
 /// A variable, or a parameter that may point to one of the caller's.
+#[derive(Default)]
 pub struct Local {
     pointer: Value,
     is_promoted: bool,
@@ -66,12 +67,8 @@ impl Survey {
                 is_promoted: inst.op != Op::UntypedVariableKHR
                     && code.info(pointer).class == Class::FUNCTION
                     && !inst.flags.contains(Flags::VOLATILE),
-                is_written: false,
-                live: 0..0,
                 home: (inst.op == Op::FunctionParameter).then_some(Label::BODY),
-                last_loop: None,
-                is_stored_elsewhere: false,
-                listed_by: None,
+                ..Local::default()
             });
             if code.info(pointer).class == Class::FUNCTION {
                 survey.positions[pointer] = survey.locals.len() as u32;
@@ -100,10 +97,8 @@ impl Survey {
                 (variable.live.end, variable.last_loop) = (span.time.end, span.outer_loop);
             }
             // A handle may not pass through a phi, so it must be stored to in one arm only.
-            let is_plain = code
-                .globals
-                .info(code.pointee(variable.pointer))
-                .is_plain_data();
+            let pointee = code.pointee(variable.pointer);
+            let is_plain = code.globals.info(pointee).is_plain_data();
             variable.is_promoted &=
                 is_plain || variable.live.start > 0 && !variable.is_stored_elsewhere;
         }
@@ -163,13 +158,8 @@ impl Surveyor<'_> {
                     continue;
                 }
                 for (index, &arg) in func.args_of(inst).iter().enumerate() {
-                    if let Some(position) = self
-                        .survey
-                        .positions
-                        .get(arg)
-                        .and_then(|position| position.checked_sub(1))
-                    {
-                        self.note_use(arm, position, value, index);
+                    if let Some(&position @ 1..) = self.survey.positions.get(arg) {
+                        self.note_use(arm, position - 1, value, index);
                     }
                 }
                 if inst.has_arms() {
@@ -189,19 +179,14 @@ impl Surveyor<'_> {
         // A loop must end later than the last construct in it.
         self.time += 1;
 
-        let Survey {
-            locals,
-            stored,
-            spans,
-            ..
-        } = &mut self.survey;
+        let Survey { locals, stored, .. } = &mut self.survey;
         let first = stored.len();
         let is_new =
             |&position: &u32| locals[position as usize].listed_by.replace(exit) != Some(exit);
         stored.extend(self.stores.drain(first_store..).filter(is_new));
         self.stores.extend_from_slice(&stored[first..]);
         let (time, stored) = (start..self.time, first as u32..stored.len() as u32);
-        spans[exit] = Span {
+        self.survey.spans[exit] = Span {
             time,
             stored,
             outer_loop,
@@ -211,20 +196,16 @@ impl Surveyor<'_> {
 
     fn note_use(&mut self, arm: Label, position: u32, user: Value, index: usize) {
         let (code, inst) = (self.code, &self.code.func[user]);
-        let (pointer, local) = (
-            code.func.args_of(inst)[index],
-            &mut self.survey.locals[position as usize],
-        );
+        let pointer = code.func.args_of(inst)[index];
+        let local = &mut self.survey.locals[position as usize];
         let is_whole = pointer == local.pointer;
         let pointee = || code.globals.info(code.pointee(pointer));
         let (writes, overwrites) = match (inst.op, Use::of(inst, index)) {
             (_, Use::Load) => (false, false),
             (_, Use::Store) => (true, is_whole && inst.args[2] == Inst::WHOLE),
             (Op::AccessChain, _) => {
-                let in_range = code
-                    .globals
-                    .index(inst.args[1])
-                    .map(|index| index < pointee().len);
+                let index = code.globals.index(inst.args[1]);
+                let in_range = index.map(|index| index < pointee().len);
                 local.is_promoted &= in_range.unwrap_or(pointee().kind == Kind::Vector);
                 return self.survey.positions[user] = position + 1;
             }
