@@ -103,7 +103,7 @@ impl Error {
         self
     }
 
-    /// Makes a refusal as invalid one as unsupported. `excuse` says who allows what it describes.
+    /// Turns `Invalid` into `Unsupported`. `excuse` names what may make the module legal.
     #[cold]
     pub(crate) fn excused(self, excuse: fmt::Arguments) -> Self {
         let Error::Invalid(mut cause) = self else {
@@ -114,11 +114,9 @@ impl Error {
     }
 
     /// Names the instruction at fault, unless a more precise one is named already.
-    pub(crate) fn at(mut self, byte_offset: usize, instruction: String) -> Self {
-        cause!(&mut self)
-            .0
-            .instruction
-            .get_or_insert((byte_offset, instruction));
+    pub(crate) fn at(mut self, byte_offset: usize, text: String) -> Self {
+        let Cause(details) = cause!(&mut self);
+        details.instruction.get_or_insert((byte_offset, text));
         self
     }
 }

@@ -26,7 +26,7 @@ pub struct Binary<'a> {
     /// In the host's byte order.
     words: Cow<'a, [u32]>,
     starts: Vec<u32>,
-    /// It spares the searches for these a full scan.
+    /// The instructions that `notable` lists, so that a search for one needs no full scan.
     notable: Vec<u32>,
     first_function: usize,
 }
@@ -46,10 +46,10 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
     let words: Vec<u32> = chunks.iter().map(|&c| u32::from_le_bytes(c)).collect();
     if !rest.is_empty() {
         is_swapped(words.first().copied().unwrap_or_default())?;
+        let len = bytes.len();
         bail!(
             Invalid,
-            "it is truncated: {} bytes are no whole number of words",
-            bytes.len()
+            "it is truncated: {len} bytes are no whole number of words"
         );
     }
     Ok(words)
@@ -74,10 +74,8 @@ impl<'a> Binary<'a> {
         if size_of_val(words) > MAX_BYTES {
             bail!(Limit, "it is larger than {} MiB", MAX_BYTES >> 20);
         }
-        ensure!(
-            words.len() >= HEADER_WORDS,
-            "it is truncated inside its header"
-        );
+        let has_header = words.len() >= HEADER_WORDS;
+        ensure!(has_header, "it is truncated inside its header");
         let words: Cow<[u32]> = match swapped {
             true => words.iter().map(|word| word.swap_bytes()).collect(),
             false => words.into(),
@@ -89,42 +87,29 @@ impl<'a> Binary<'a> {
             starts,
             notable,
         };
-        let first_function = binary
-            .notable(0)
-            .find(|&index| binary.op(index) == Op::Function);
+        let is_function = |&index: &usize| binary.op(index) == Op::Function;
+        let first_function = binary.notable(0).find(is_function);
         binary.first_function = first_function.unwrap_or(binary.len());
         let Version(version) = binary.version();
-        ensure!(
-            version & 0xffff_00ff == 0x0001_0000,
-            "{version:#010x} is no SPIR-V version"
-        );
+        let is_version = version & 0xffff_00ff == 0x0001_0000;
+        ensure!(is_version, "{version:#010x} is no SPIR-V version");
         Ok(binary)
     }
 
     /// Checks that the grammar has the version and every opcode, as `instruction` assumes.
     pub fn check_known(&self) -> Result {
         if self.version() > Version::NEWEST {
-            bail!(
-                Unsupported,
-                "version 1.{} is unknown",
-                self.version().0 >> 8 & 0xff
-            );
+            let minor = self.version().0 >> 8 & 0xff;
+            bail!(Unsupported, "version 1.{minor} is unknown");
         }
         for start in self.notable(0).map(|index| self.starts[index]) {
             let first = self.words[start as usize];
-            let number = first & 0xffff;
+            let (number, byte) = (first & 0xffff, start * 4);
             let Some(op) = Op::core(number) else {
-                bail!(
-                    Unsupported,
-                    "opcode {number} at byte {:#x} is unknown",
-                    start * 4
-                );
+                bail!(Unsupported, "opcode {number} at byte {byte:#x} is unknown");
             };
-            ensure!(
-                first as usize >> 16 > op.leading_ids(),
-                "{op:?} at byte {:#x} lacks its result",
-                start * 4
-            );
+            let has_result = first as usize >> 16 > op.leading_ids();
+            ensure!(has_result, "{op:?} at byte {byte:#x} lacks its result");
         }
         Ok(())
     }
@@ -156,9 +141,8 @@ impl<'a> Binary<'a> {
 
     /// The indices from `first` on of all that is not `Op::is_ordinary`, or lacks its result.
     pub fn notable(&self, first: usize) -> impl Iterator<Item = usize> {
-        let position = self
-            .notable
-            .partition_point(|&index| (index as usize) < first);
+        let is_earlier = |&index: &u32| (index as usize) < first;
+        let position = self.notable.partition_point(is_earlier);
         self.notable[position..].iter().map(|&index| index as usize)
     }
 
@@ -206,10 +190,8 @@ impl<'a> Binary<'a> {
     /// How many instructions the functions have, debug instructions aside.
     pub fn executable_instructions(&self) -> usize {
         let first = self.first_function;
-        let imports = self
-            .notable(0)
-            .take_while(|&index| index < first)
-            .filter(|&index| self.op(index) == Op::ExtInstImport);
+        let leading = self.notable(0).take_while(|&index| index < first);
+        let imports = leading.filter(|&index| self.op(index) == Op::ExtInstImport);
         let debug_sets: Vec<u32> = (imports.map(|index| self.instruction(index)))
             .filter(|inst| ExtSet::from_name(&string_from_words(inst.operands)).is_debug_info())
             .map(|inst| inst.id)
@@ -238,16 +220,12 @@ fn frame(words: &[u32]) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut start = HEADER_WORDS;
     while let Some(&first) = words.get(start) {
         let (op, count) = (Op(first as u16), (first >> 16) as usize);
+        let (byte, fits) = (start * 4, start + count <= words.len());
         ensure!(
             count > 0,
-            "the instruction at byte {:#x} has a length of zero",
-            start * 4
+            "the instruction at byte {byte:#x} has a length of zero"
         );
-        ensure!(
-            start + count <= words.len(),
-            "it is truncated inside {op:?} at byte {:#x}",
-            start * 4
-        );
+        ensure!(fits, "it is truncated inside {op:?} at byte {byte:#x}");
         if !op.is_ordinary(count) {
             notable.push(starts.len() as u32);
         }

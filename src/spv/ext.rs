@@ -1,6 +1,6 @@
 //! Extended instruction sets.
 
-use rspirv::grammar::{self, OperandKind};
+use rspirv::grammar::{self, OperandKind::IdRef, OperandKind::PairIdRefIdRef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExtSet {
@@ -63,13 +63,7 @@ impl ExtSet {
             _ => None,
         };
         // Only the last operand repeats.
-        operands
-            .and_then(|operands| operands.get(index).or(operands.last()))
-            .is_none_or(|operand| {
-                matches!(
-                    operand.kind,
-                    OperandKind::IdRef | OperandKind::PairIdRefIdRef
-                )
-            })
+        let operand = operands.and_then(|operands| operands.get(index).or(operands.last()));
+        operand.is_none_or(|operand| matches!(operand.kind, IdRef | PairIdRefIdRef))
     }
 }

@@ -75,14 +75,8 @@ impl Layout {
             Some(Defines::Type | Defines::Id) => 1,
             _ => 0,
         };
-        let (mut plain, mut count) = (
-            Self {
-                defines,
-                leading_ids,
-                ..Self::UNKNOWN
-            },
-            0,
-        );
+        let (mut plain, mut count) = (Self::UNKNOWN, 0);
+        (plain.defines, plain.leading_ids) = (defines, leading_ids);
         let (mut required, mut optional) = (signature.required, signature.optional);
         while count < u8::BITS {
             plain.counts |= (required.is_empty() as u8) << count;
@@ -171,9 +165,14 @@ impl Op {
     }
 
     pub fn glsl_number(self) -> Option<u32> {
-        (GLSL..Self::FIRST_FREE)
-            .contains(&self.0)
-            .then(|| (self.0 - GLSL).into())
+        let is_glsl = (GLSL..Self::FIRST_FREE).contains(&self.0);
+        is_glsl.then(|| (self.0 - GLSL).into())
+    }
+
+    /// Whether it stands for an instruction of an extended set.
+    #[inline]
+    pub fn is_extended(self) -> bool {
+        matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }
 
     #[inline]
@@ -206,15 +205,8 @@ impl Op {
     #[inline]
     pub(super) fn is_ordinary(self, words: usize) -> bool {
         const EXTENSIONS: u16 = 4096;
-        let is_special = matches!(
-            self,
-            Op::Function
-                | Op::FunctionEnd
-                | Op::Line
-                | Op::NoLine
-                | Op::ExtInst
-                | Op::ExtInstImport
-        );
+        let is_special = matches!(self, Op::Function | Op::FunctionEnd | Op::Line | Op::NoLine)
+            || matches!(self, Op::ExtInst | Op::ExtInstImport);
         self.0 < EXTENSIONS && self.defines().is_some() && words > self.leading_ids() && !is_special
     }
 

@@ -54,18 +54,14 @@ pub fn decode_inst<'a>(
     let Some(set) = set else {
         return decode(source.op, source.operands, visit);
     };
-    source
-        .operands
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, &word)| {
-            let is_id = index == 0 || index > 1 && set.operand_is_id(source.operands[1], index - 2);
-            visit(if is_id {
-                Operand::Id(word)
-            } else {
-                Operand::Literal(word)
-            })
-        })
+    for (index, &word) in source.operands.iter().enumerate() {
+        let is_id = index == 0 || index > 1 && set.operand_is_id(source.operands[1], index - 2);
+        visit(match is_id {
+            true => Operand::Id(word),
+            false => Operand::Literal(word),
+        })?;
+    }
+    Ok(())
 }
 
 /// The words up to the first with a zero byte.
@@ -78,13 +74,8 @@ pub fn leading_string(words: &[u32]) -> Option<&[u32]> {
 pub fn words_from_string(string: &str) -> Vec<u32> {
     let mut bytes = string.as_bytes().to_vec();
     bytes.resize(bytes.len() / 4 * 4 + 4, 0);
-    Vec::from_iter(
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| u32::from_le_bytes(word)),
-    )
+    let (words, _) = bytes.as_chunks();
+    words.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
 pub fn string_from_words(words: &[u32]) -> String {
