@@ -4,7 +4,6 @@ use super::{
     Args, Class, Code, Effect, Flags, Function, Globals, Inst, Kind, Label, Loc, Op, Operands,
     Type, TypeInfo, Value,
 };
-
 use smallvec::SmallVec;
 
 pub struct Builder<'a> {
@@ -113,15 +112,10 @@ impl<'a> Builder<'a> {
     /// Gives the function the type that goes with its parameters and this result.
     pub fn retype(&mut self, result: Type) {
         let params = self.func.params.iter().map(|&param| self.func[param].ty);
-        let signature: Args = [result]
-            .into_iter()
-            .chain(params)
-            .map(Value::from)
-            .collect();
-        let ty = self
-            .globals
-            .intern(Op::TypeFunction, Type::NONE, &signature);
-        let header = &mut self.globals[self.func.handle];
+        let signature = Args::from_iter([result].into_iter().chain(params).map(Value::from));
+        let globals = &mut *self.globals;
+        let ty = globals.intern(Op::TypeFunction, Type::NONE, &signature);
+        let header = &mut globals[self.func.handle];
         if header.ty != result {
             header.flags = Flags::empty();
         }
@@ -163,10 +157,8 @@ impl<'a> Builder<'a> {
     /// Adds an instruction at the current location, without placing it.
     #[inline]
     pub fn create(&mut self, inst: Inst) -> Value {
-        self.func.add(Inst {
-            loc: self.loc,
-            ..inst
-        })
+        let loc = self.loc;
+        self.func.add(Inst { loc, ..inst })
     }
 
     #[inline]
@@ -239,12 +231,9 @@ impl<'a> Builder<'a> {
     /// Gives `exit` phis like those of `model`, for jumps that are redirected from there.
     pub fn phis_like(&mut self, exit: Label, model: Label) {
         for index in 0..self.func[model].phis.len() {
-            let model = &self.func[self.func[model].phis[index]];
-            let phi = Inst {
-                flags: model.flags,
-                ..Inst::new(Op::Phi, model.ty, [])
-            };
-            self.func.add_phi(exit, phi);
+            let Inst { ty, flags, .. } = self.func[self.func[model].phis[index]];
+            let phi = self.phi(exit, ty);
+            self.func[phi].flags = flags;
         }
     }
 
@@ -263,11 +252,7 @@ impl<'a> Builder<'a> {
     pub fn dissolve(&mut self, exit: Label, arm: Label) {
         let insts = std::mem::take(&mut self.func[arm].insts);
         self.splice(&insts, |b, value| match b.func[value] {
-            Inst {
-                op: Op::Jump,
-                label,
-                ..
-            } if label == exit => b.fall_through(value),
+            Inst { op, label, .. } if op == Op::Jump && label == exit => b.fall_through(value),
             _ => b.place(value),
         });
     }
@@ -282,12 +267,8 @@ impl<'a> Builder<'a> {
 
     /// One step into what `base` points to. `None` if that has no such part.
     pub fn deref(&mut self, base: Value, index: Value) -> Option<Value> {
-        let TypeInfo {
-            class,
-            element: outer,
-            ..
-        } = self.info(base);
-        let pointee = self.globals.indexed_type(outer, index)?;
+        let TypeInfo { class, element, .. } = self.info(base);
+        let pointee = self.globals.indexed_type(element, index)?;
         let ty = self.globals.pointer_type(class, pointee);
         Some(self.deref_as(ty, base, index))
     }
@@ -299,11 +280,9 @@ impl<'a> Builder<'a> {
         let info = self.globals.info(outer);
         if info.kind == Kind::Struct && !info.memory_flags().is_empty() {
             let member = self.globals.index(index);
-            let annotations = self
-                .globals
-                .annotations(self.globals[outer].decorations)
-                .iter();
+            let annotations = self.globals.annotations(self.globals[outer].decorations);
             inst.flags = annotations
+                .iter()
                 .filter(|annotation| annotation.member().is_none_or(|m| Some(m) == member))
                 .map(|annotation| annotation.memory_flags() & (Flags::VOLATILE | Flags::COHERENT))
                 .collect();
@@ -334,29 +313,24 @@ impl<'a> Builder<'a> {
 
     /// Some lanes of a vector, or copies of a scalar. One lane gives a scalar.
     pub fn swizzle(&mut self, value: Value, lanes: &[u32]) -> Value {
-        let ty = self
-            .globals
-            .vector_type(self.globals.lane_type(self.ty(value)), lanes.len() as u32);
+        let lane_type = self.globals.lane_type(self.ty(value));
+        let ty = self.globals.vector_type(lane_type, lanes.len() as u32);
         match (self.info(value).kind, lanes) {
             (Kind::Scalar, [_]) => value,
-            (Kind::Scalar, _) => self.emit(
-                Op::CompositeConstruct,
-                ty,
-                &Args::from_elem(value, lanes.len()),
-            ),
+            (Kind::Scalar, _) => {
+                let copies = Args::from_elem(value, lanes.len());
+                self.emit(Op::CompositeConstruct, ty, &copies)
+            }
             (_, &[lane]) => self.extract(value, lane),
             _ => {
                 let picks = lanes.iter().map(|&lane| Value::literal(lane));
-                self.emit(
-                    Op::VectorShuffle,
-                    ty,
-                    &[value; 2].into_iter().chain(picks).collect::<Args>(),
-                )
+                let args: Args = [value; 2].into_iter().chain(picks).collect();
+                self.emit(Op::VectorShuffle, ty, &args)
             }
         }
     }
 
-    /// Those of a shuffle that takes the lanes in `mask` from `new`, and the others from `old`.
+    /// The operands of a shuffle that takes the lanes in `mask` from `new`, and the others from `old`.
     pub fn blend_operands(&self, old: Value, new: Value, mask: u32) -> Args {
         let len = self.info(old).len;
         let picks = (0..len).map(|lane| Value::literal(lane + len * (mask >> lane & 1)));
@@ -364,11 +338,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn blend(&mut self, old: Value, new: Value, mask: u32) -> Value {
-        self.emit(
-            Op::VectorShuffle,
-            self.ty(old),
-            &self.blend_operands(old, new, mask),
-        )
+        let args = self.blend_operands(old, new, mask);
+        self.emit(Op::VectorShuffle, self.ty(old), &args)
     }
 
     /// Part `index` of a composite, which must have it.
@@ -378,10 +349,13 @@ impl<'a> Builder<'a> {
         }
         let ty = self.globals.part_type(self.ty(composite), index);
         let ty = ty.expect("the index is in range");
-        self.emit(
-            Op::CompositeExtract,
-            ty,
-            &[composite, Value::literal(index)],
-        )
+        let args = [composite, Value::literal(index)];
+        self.emit(Op::CompositeExtract, ty, &args)
+    }
+
+    /// A copy of a composite in which part `index` is `part`.
+    pub fn with_part(&mut self, composite: Value, index: u32, part: Value) -> Value {
+        let args = [part, composite, Value::literal(index)];
+        self.emit(Op::CompositeInsert, self.ty(composite), &args)
     }
 }

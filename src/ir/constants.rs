@@ -1,6 +1,6 @@
 //! Making and reading constants. A specialization constant is not one: its value is unknown.
 
-use super::{Data, Globals, Inst, Kind, Op, Scalar, Type, Value};
+use super::{Args, Data, Globals, Inst, Kind, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 impl Globals {
@@ -28,12 +28,8 @@ impl Globals {
     /// Restores the order of declarations once an old one has been given a new scalar as an operand.
     pub fn declare_scalars_first(&mut self) {
         let mut order = std::mem::take(&mut self.order);
-        order.sort_by_key(|&global| {
-            (
-                self.info(global.as_type()).kind != Kind::Scalar,
-                self[global].op != Op::Constant,
-            )
-        });
+        let is_scalar_type = |global: Value| self.info(global.as_type()).kind == Kind::Scalar;
+        order.sort_by_key(|&global| (!is_scalar_type(global), self[global].op != Op::Constant));
         self.order = order;
     }
 
@@ -58,10 +54,7 @@ impl Globals {
         if lane_type == ty {
             return self.scalar(ty, lanes[0]);
         }
-        let parts: super::Args = lanes
-            .iter()
-            .map(|&bits| self.scalar(lane_type, bits))
-            .collect();
+        let parts = Args::from_iter(lanes.iter().map(|&bits| self.scalar(lane_type, bits)));
         self.composite(ty, &parts)
     }
 
@@ -85,10 +78,8 @@ impl Globals {
     }
 
     pub fn is_constant(&self, value: Value) -> bool {
-        matches!(
-            self[value].op,
-            Op::Constant | Op::ConstantComposite | Op::ConstantNull
-        )
+        let op = self[value].op;
+        matches!(op, Op::Constant | Op::ConstantComposite | Op::ConstantNull)
     }
 
     /// The bits of a scalar constant, zero-extended.

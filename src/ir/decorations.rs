@@ -48,6 +48,11 @@ impl Annotation {
         (*number == Value::literal(decoration as u32)).then_some(parameters)
     }
 
+    /// Whether it is one of these decorations.
+    pub fn is_among(&self, kinds: &[Decoration]) -> bool {
+        kinds.iter().any(|&kind| self.parameters(kind).is_some())
+    }
+
     /// What the decoration says about the memory that it is on.
     pub fn memory_flags(&self) -> Flags {
         let flags = [
@@ -57,9 +62,8 @@ impl Annotation {
             (Flags::ALIASED, Decoration::Aliased),
         ];
         let number = self.args.get(usize::from(self.member().is_some())).copied();
-        let own = flags
-            .into_iter()
-            .find(|&(_, decoration)| number == Some(Value::literal(decoration as u32)));
+        let is_own = |&(_, kind): &(Flags, Decoration)| number == Some(Value::literal(kind as u32));
+        let own = flags.into_iter().find(is_own);
         own.map_or(Flags::empty(), |(flag, _)| flag)
     }
 }
@@ -111,19 +115,11 @@ impl Globals {
         decoration: Decoration,
         parameters: &[u32],
     ) {
-        let op = if member.is_some() {
-            Op::MemberDecorate
-        } else {
-            Op::Decorate
-        };
-        let words = member
-            .into_iter()
-            .chain([decoration as u32])
-            .chain(parameters.iter().copied());
-        let added = Annotation {
-            op,
-            args: words.map(|word| self.word(word)).collect(),
-        };
+        let op = member.map_or(Op::Decorate, |_| Op::MemberDecorate);
+        let number = [decoration as u32];
+        let words = member.iter().chain(&number).chain(parameters);
+        let args = words.map(|&word| self.word(word)).collect();
+        let added = Annotation { op, args };
         *set = self.intern_decorations(&[self.annotations(*set), &[added]].concat());
     }
 
@@ -153,11 +149,9 @@ impl Globals {
 
     pub fn is_invariant_output(&self, variable: Value) -> bool {
         let pointer = self.info(self[variable].ty);
+        let has_invariant_member = |ty| self.info(ty).traits.contains(Traits::INVARIANT);
         pointer.class == Class::OUTPUT
-            && (self
-                .info(pointer.element)
-                .traits
-                .contains(Traits::INVARIANT)
+            && (has_invariant_member(pointer.element)
                 || self.is_decorated(variable, Decoration::Invariant))
     }
 

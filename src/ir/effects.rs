@@ -157,7 +157,7 @@ impl Op {
             || self == Op::ImageSparseRead
     }
 
-    /// Calls do, and instructions that the table lacks may, to call back.
+    /// Whether an operand may be a function: a callee, or the callback of an unknown instruction.
     #[inline]
     pub fn may_name_a_function(self) -> bool {
         self.effect() == Effect::Unknown || self == Op::PureCall
@@ -211,10 +211,9 @@ impl Code<'_> {
 
     fn effect_of_extended(self, inst: &Inst) -> Effect {
         let is_pointer = |&arg| self.info(arg).kind == Kind::Pointer;
+        let takes_pointer = || self.args_of(inst).iter().any(is_pointer);
         match self.globals.ext_set(inst.args[0]) {
-            Some(ExtSet::NonSemantic) if !self.args_of(inst).iter().any(is_pointer) => {
-                Effect::Signal
-            }
+            Some(ExtSet::NonSemantic) if !takes_pointer() => Effect::Signal,
             _ => Effect::Unknown,
         }
     }

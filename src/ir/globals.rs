@@ -149,13 +149,10 @@ impl Globals {
     /// Declares a global, unless there is an equal one.
     #[inline]
     pub fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        match self.find(&Inst::new(op, ty, []), args) {
-            Ok(global) => global,
-            Err(_) => {
-                let inst = self.make(op, ty, args);
-                self.intern_with(inst, Self::declare)
-            }
-        }
+        self.find(&Inst::new(op, ty, []), args).unwrap_or_else(|_| {
+            let inst = self.make(op, ty, args);
+            self.intern_with(inst, Self::declare)
+        })
     }
 
     /// Like `intern`, for a global that the types section does not declare.
@@ -169,13 +166,13 @@ impl Globals {
         inst: Inst,
         create: impl FnOnce(&mut Self, Inst) -> Value,
     ) -> Value {
-        self.find(&inst, self.args_of(&inst))
-            .unwrap_or_else(|hash| {
-                let global = create(self, inst);
-                (self.interned)
-                    .insert_unique(spread(hash), (global, hash), |entry| spread(entry.1));
-                global
-            })
+        let found = self.find(&inst, self.args_of(&inst));
+        found.unwrap_or_else(|hash| {
+            let global = create(self, inst);
+            let table = &mut self.interned;
+            table.insert_unique(spread(hash), (global, hash), |entry| spread(entry.1));
+            global
+        })
     }
 
     /// The interned global that is `head` with these operands, or else the hash that it would have.
@@ -218,9 +215,8 @@ impl Globals {
     #[cold]
     fn wide_word(&mut self, word: u32) -> Value {
         let halves = [word >> 16, word & 0xffff].map(Value::literal);
-        self.intern_with(Inst::new(Op::Word, Type::NONE, halves), |globals, inst| {
-            globals.add(inst, Data::Word(word))
-        })
+        let inst = Inst::new(Op::Word, Type::NONE, halves);
+        self.intern_with(inst, |globals, inst| globals.add(inst, Data::Word(word)))
     }
 
     /// The word of a literal operand, however wide.
@@ -245,13 +241,12 @@ impl Globals {
 
     /// What a message calls a variable. A block without a name goes by that of its type.
     pub fn describe(&self, variable: Value) -> String {
-        let names = [variable, self.info(self[variable].ty).element.into()]
-            .map(|global| self.name(self[global].name));
-        let name = names.into_iter().find(|name| !name.is_empty());
-        name.map_or_else(
-            || "a variable without a name".into(),
-            |name| format!("{name:?}"),
-        )
+        let pointee = self.info(self[variable].ty).element;
+        let names = [self[variable].name, self[pointee].name].map(|name| self.name(name));
+        match names.into_iter().find(|name| !name.is_empty()) {
+            Some(name) => format!("{name:?}"),
+            None => "a variable without a name".into(),
+        }
     }
 
     pub fn name_words(&self, name: Name) -> &[u32] {
@@ -282,8 +277,8 @@ impl Globals {
 
     /// The instruction's number in its debug set, if it is from one.
     pub fn debug_number(&self, inst: &Inst) -> Option<u32> {
-        let is_ext = matches!(inst.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
-        (is_ext && self.ext_set(inst.args[0])?.is_debug_info()).then(|| inst.args[1].number())
+        let is_debug = inst.op.is_extended() && self.ext_set(inst.args[0])?.is_debug_info();
+        is_debug.then(|| inst.args[1].number())
     }
 
     /// The index in `Module::functions` of a function handle.
@@ -309,7 +304,7 @@ fn is_unique_type(op: Op) -> bool {
     )
 }
 
-/// The table looks at both ends of a hash.
+/// Widens a hash, since the table takes the bucket from the low bits and a tag from the high ones.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

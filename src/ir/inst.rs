@@ -147,6 +147,14 @@ impl Inst {
         }
     }
 
+    /// The mask of a store that writes `lanes`, which are all below `len`, the vector's length.
+    pub fn write_mask(lanes: u32, len: u32) -> Value {
+        match lanes.count_ones() == len {
+            true => Self::WHOLE,
+            false => Value::literal(lanes),
+        }
+    }
+
     /// Like `Op::is_construct`, but quicker to say no.
     #[inline]
     pub fn has_arms(&self) -> bool {
@@ -222,19 +230,16 @@ impl<'a> Code<'a> {
     /// The constants of a switch, each with the index of its arm.
     pub fn cases(self, switch: &'a Inst) -> impl Iterator<Item = (Value, usize)> {
         let (pairs, _) = self.args_of(switch)[3..].as_chunks();
-        pairs
-            .iter()
-            .map(|&[constant, arm]| (constant, arm.number() as usize))
+        let case = |&[constant, arm]: &[Value; 2]| (constant, arm.number() as usize);
+        pairs.iter().map(case)
     }
 
     /// The index of the arm that a switch takes for a selector with these bits.
     pub fn arm_for(self, switch: &'a Inst, bits: u64) -> usize {
-        let (pairs, _) = self.args_of(switch)[3..].as_chunks();
-        let found =
-            pairs.binary_search_by_key(&Some(bits), |&[constant, _]| self.globals.bits(constant));
-        found.map_or(switch.default_arm(), |case| {
-            pairs[case][1].number() as usize
-        })
+        let (pairs, _) = self.args_of(switch)[3..].as_chunks::<2>();
+        let found = pairs.binary_search_by_key(&Some(bits), |pair| self.globals.bits(pair[0]));
+        let arm = found.map(|case| pairs[case][1].number() as usize);
+        arm.unwrap_or(switch.default_arm())
     }
 
     /// The variable or value that a debug record is about.

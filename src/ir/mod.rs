@@ -18,7 +18,6 @@ mod operands;
 mod print;
 mod replace;
 mod rewrite;
-mod shorthands;
 mod tables;
 mod target;
 mod typecheck;

@@ -35,19 +35,20 @@ impl Module {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = Value> + Clone {
-        self.kept
-            .iter()
-            .copied()
-            .filter(|&global| self.globals[global].op == Op::Variable)
+        let is_variable = |&global: &Value| self.globals[global].op == Op::Variable;
+        self.kept.iter().copied().filter(is_variable)
+    }
+
+    /// The lists that a global variable may be in: each entry point's interface, and `kept`.
+    fn variable_lists(&mut self) -> impl Iterator<Item = &mut Vec<Value>> {
+        let entries = self.entry_points.iter_mut();
+        let interfaces = entries.map(|entry| &mut entry.interface);
+        interfaces.chain([&mut self.kept])
     }
 
     /// Makes a global variable part of the module, and of every interface that `original` is in.
     pub fn add_beside(&mut self, original: Value, variable: Value) {
-        let interfaces = self
-            .entry_points
-            .iter_mut()
-            .map(|entry| &mut entry.interface);
-        for list in interfaces.chain([&mut self.kept]) {
+        for list in self.variable_lists() {
             if list.contains(&original) && !list.contains(&variable) {
                 list.push(variable);
             }
@@ -62,24 +63,18 @@ impl Module {
             }
             _ => self.kept.extend(private),
         }
-        let interfaces = self
-            .entry_points
-            .iter_mut()
-            .map(|entry| &mut entry.interface);
-        interfaces
-            .chain([&mut self.kept])
-            .for_each(|list| list.retain(|&global| global != variable));
+        for list in self.variable_lists() {
+            list.retain(|&global| global != variable);
+        }
     }
 
     pub fn require_extension(&mut self, name: &str) {
         let is_there =
             |inst: &Inst| inst.op == Op::Extension && self.globals.text(inst.args[0]) == name;
         if !self.preamble.iter().any(is_there) {
-            self.preamble.push(Inst::new(
-                Op::Extension,
-                Type::NONE,
-                [self.globals.add_text(&words_from_string(name))],
-            ));
+            let text = self.globals.add_text(&words_from_string(name));
+            let extension = Inst::new(Op::Extension, Type::NONE, [text]);
+            self.preamble.push(extension);
         }
     }
 
@@ -104,9 +99,19 @@ impl Module {
 
     /// The indices of the functions that passes may work on.
     pub fn trees(&self) -> Vec<usize> {
-        (0..self.functions.len())
-            .filter(|&index| self.functions[index].is_tree())
-            .collect()
+        let is_tree = |&index: &usize| self.functions[index].is_tree();
+        (0..self.functions.len()).filter(is_tree).collect()
+    }
+
+    /// The code of each of the `trees`.
+    pub fn tree_codes(&self) -> impl Iterator<Item = Code<'_>> {
+        self.trees().into_iter().map(|index| self.code(index))
+    }
+
+    /// Like `edit`, for each of the `trees`. Returns whether any has changed.
+    pub fn edit_trees(&mut self, mut change: impl FnMut(&mut Builder) -> bool) -> bool {
+        let trees = self.trees().into_iter();
+        trees.fold(false, |any, index| any | self.edit(index, &mut change))
     }
 
     pub fn is_entry_point(&self, handle: Value) -> bool {
@@ -118,9 +123,8 @@ impl Module {
             self.globals.set_data(func.handle, Data::None);
         }
         self.functions.retain(|func| keep(func.handle));
-        for (index, func) in self.functions.iter().enumerate() {
-            self.globals
-                .set_data(func.handle, Data::Function(index as u32));
+        for (func, index) in self.functions.iter().zip(0..) {
+            self.globals.set_data(func.handle, Data::Function(index));
         }
     }
 }

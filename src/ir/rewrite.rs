@@ -113,6 +113,16 @@ impl Builder<'_> {
         self.rebuild(Label::BODY, &is_wanted, Some(Status::Settled), &mut visit);
     }
 
+    /// `rewrite_each` for every instruction.
+    pub fn rewrite_all(&mut self, visit: impl FnMut(&mut Self, Value)) {
+        self.rewrite_each(|_| true, visit);
+    }
+
+    /// `rewrite_each` for one opcode.
+    pub fn rewrite_op(&mut self, op: Op, visit: impl FnMut(&mut Self, Value)) {
+        self.rewrite_each(|own| own == op, visit);
+    }
+
     /// Like `rewrite_each`, but it need not look into the constructs that have settled.
     pub fn rewrite_touched(
         &mut self,

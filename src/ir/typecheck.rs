@@ -40,10 +40,8 @@ fn check_fully(code: Code, inst: &Inst) -> Checked {
         Op::CopyObject => require(has_type(args[0], inst.ty), "the copy changes the type"),
         Op::CompositeExtract => {
             let part = code.globals.path_type(code.ty(args[0]), &args[1..]);
-            require(
-                args.len() > 1 && part.is_some_and(|part| are_same(code, part, inst.ty)),
-                "the indices do not lead to the result type",
-            )
+            let fits = args.len() > 1 && part.is_some_and(|part| are_same(code, part, inst.ty));
+            require(fits, "the indices do not lead to the result type")
         }
         Op::CompositeInsert => {
             let part = code.globals.path_type(inst.ty, &args[2..]);
@@ -52,10 +50,10 @@ fn check_fully(code: Code, inst: &Inst) -> Checked {
                 && code.ty(args[1]) == inst.ty;
             require(fits, "the object does not fit the composite")
         }
-        Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => require(
-            fills(code, inst),
-            "the constituents do not fit the result type",
-        ),
+        Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
+            let fits = fills(code, inst);
+            require(fits, "the constituents do not fit the result type")
+        }
         Op::VectorShuffle => check_shuffle(code, inst),
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => check_dynamic_lane(code, inst),
         Op::Select => {
@@ -68,10 +66,8 @@ fn check_fully(code: Code, inst: &Inst) -> Checked {
         }
         Op::If => {
             let condition = code.info(args[0]);
-            require(
-                condition.scalar == Scalar::Bool && condition.len == 1,
-                "the condition is no boolean",
-            )
+            let is_bool = condition.scalar == Scalar::Bool && condition.len == 1;
+            require(is_bool, "the condition is no boolean")
         }
         Op::Switch => require(is_index(code.info(args[0])), "the selector is no integer"),
         Op::FunctionCall | Op::PureCall => check_call(code, inst),
@@ -85,16 +81,12 @@ fn check_fully(code: Code, inst: &Inst) -> Checked {
         }
         Op::Variable => {
             let class = code.globals.as_word(args[0]);
-            require(
-                result.kind == Kind::Pointer && class == Some(result.class.0),
-                "the storage class differs from the type's",
-            )?;
+            let agrees = result.kind == Kind::Pointer && class == Some(result.class.0);
+            require(agrees, "the storage class differs from the type's")?;
             require(result.element.is_some(), "the variable has no type")?;
-            require(
-                args.get(1)
-                    .is_none_or(|&value| has_type(value, result.element)),
-                "the initializer has the wrong type",
-            )
+            let fits = |&value: &Value| has_type(value, result.element);
+            let is_well_typed = args.get(1).is_none_or(fits);
+            require(is_well_typed, "the initializer has the wrong type")
         }
         op if op.effect() == Effect::Atomic => check_atomic(code, inst),
         op if op.effect() == Effect::Unknown && !op.is_numeric() => Ok(()),
@@ -104,12 +96,11 @@ fn check_fully(code: Code, inst: &Inst) -> Checked {
 
 /// Until an HLSL module is legalized, a pointer's storage class is no part of its type.
 pub(super) fn are_same(code: Code, a: Type, b: Type) -> bool {
-    let is_loose = |[x, y]: [&TypeInfo; 2]| {
+    let is_loose = |x: &TypeInfo, y: &TypeInfo| {
         x.kind == Kind::Pointer && y.kind == Kind::Pointer && x.element == y.element
     };
-    a == b
-        || code.globals.target.has_loose_pointers
-            && is_loose([a, b].map(|ty| code.globals.info(ty)))
+    let globals = code.globals;
+    a == b || globals.target.has_loose_pointers && is_loose(globals.info(a), globals.info(b))
 }
 
 fn is_index(info: &TypeInfo) -> bool {
@@ -120,19 +111,15 @@ fn check_access(code: Code, pointer: Value, ty: Type) -> Checked {
     let pointer = code.info(pointer);
     require(pointer.kind == Kind::Pointer, "the address is no pointer")?;
     require(ty.is_some(), "the object is no value")?;
-    require(
-        pointer.element.is_none() || are_same(code, pointer.element, ty),
-        "the pointer is to another type",
-    )
+    let fits = pointer.element.is_none() || are_same(code, pointer.element, ty);
+    require(fits, "the pointer is to another type")
 }
 
 fn check_atomic(code: Code, inst: &Inst) -> Checked {
     let pointee = code.pointee(inst.args[0]);
     let is_number = |ty: Type| ty.is_none() || code.globals.info(ty).has_lanes();
-    require(
-        is_number(inst.ty) && is_number(pointee),
-        "the atomic works on no number",
-    )?;
+    let are_numbers = is_number(inst.ty) && is_number(pointee);
+    require(are_numbers, "the atomic works on no number")?;
     match inst.ty.some() {
         Some(ty) if inst.op != Op::AtomicFlagTestAndSet => check_access(code, inst.args[0], ty),
         _ => Ok(()),
@@ -142,32 +129,23 @@ fn check_atomic(code: Code, inst: &Inst) -> Checked {
 fn check_deref(code: Code, inst: &Inst) -> Checked {
     let (base, result) = (code.info(inst.args[0]), code.globals.info(inst.ty));
     let pointers = base.kind == Kind::Pointer && result.kind == Kind::Pointer;
-    require(
-        pointers && (base.class == result.class || code.globals.target.has_loose_pointers),
-        "the storage classes differ",
-    )?;
+    let same_class = base.class == result.class || code.globals.target.has_loose_pointers;
+    require(pointers && same_class, "the storage classes differ")?;
     require(is_index(code.info(inst.args[1])), "an index is no integer")?;
     let pointee = code.globals.indexed_type(base.element, inst.args[1]);
-    require(
-        pointee == Some(result.element),
-        "the indices do not lead to the result type",
-    )
+    let fits = pointee == Some(result.element);
+    require(fits, "the indices do not lead to the result type")
 }
 
 fn fills(code: Code, inst: &Inst) -> bool {
     let result = code.globals.info(inst.ty);
-    let types = code.args_of(inst).iter().map(|&part| code.ty(part));
+    let mut types = code.args_of(inst).iter().map(|&part| code.ty(part));
     match result.kind {
         Kind::Vector if code.has_exotic_operand(inst) => inst.op == Op::CompositeConstruct,
         Kind::Vector if inst.op == Op::CompositeConstruct => {
-            let lanes: u64 = types
-                .clone()
-                .map(|ty| u64::from(code.globals.info(ty).len))
-                .sum();
-            lanes == result.len.into()
-                && types
-                    .clone()
-                    .all(|ty| code.globals.lane_type(ty) == result.element)
+            let len = |ty| u64::from(code.globals.info(ty).len);
+            types.clone().map(len).sum::<u64>() == result.len.into()
+                && types.all(|ty| code.globals.lane_type(ty) == result.element)
         }
         Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct => {
             let counted = result.len as usize == code.args_of(inst).len()
@@ -183,66 +161,41 @@ fn fills(code: Code, inst: &Inst) -> bool {
 }
 
 fn check_shuffle(code: Code, inst: &Inst) -> Checked {
-    let infos = [
-        code.globals.info(inst.ty),
-        code.info(inst.args[0]),
-        code.info(inst.args[1]),
-    ];
+    let (result, args) = (code.globals.info(inst.ty), code.args_of(inst));
+    let (first, second) = (code.info(args[0]), code.info(args[1]));
+    let infos = [result, first, second];
     if infos.iter().any(|info| info.kind == Kind::Exotic) {
         return takes_no_pointer(code, inst);
     }
-    let [result, first, second] = infos;
-    let vectors = infos
-        .iter()
-        .all(|info| info.kind == Kind::Vector && info.element == result.element);
-    require(
-        vectors && code.args_of(inst).len() - 2 == result.len as usize,
-        "the vectors do not fit the result type",
-    )?;
+    let is_vector = |info: &&TypeInfo| info.kind == Kind::Vector && info.element == result.element;
+    let fits = infos.iter().all(is_vector) && args.len() - 2 == result.len as usize;
+    require(fits, "the vectors do not fit the result type")?;
     let in_range = |lane: u32| lane == u32::MAX || lane < first.len + second.len;
-    require(
-        code.args_of(inst)[2..]
-            .iter()
-            .all(|lane| lane.as_literal().is_some_and(in_range)),
-        "a component is out of range",
-    )
+    let exists = |lane: &Value| lane.as_literal().is_some_and(in_range);
+    require(args[2..].iter().all(exists), "a component is out of range")
 }
 
 fn check_dynamic_lane(code: Code, inst: &Inst) -> Checked {
     let vector = code.info(inst.args[0]);
-    let fits = match *code.args_of(inst) {
-        [_, _] => are_same(code, inst.ty, vector.element),
-        _ => {
-            inst.ty == code.ty(inst.args[0])
-                && are_same(code, code.ty(inst.args[1]), vector.element)
-        }
+    let is_lane = |ty| are_same(code, ty, vector.element);
+    let (lane_fits, index) = match (inst.op, inst.args.head()) {
+        (Op::VectorExtractDynamic, [_, index, _]) => (is_lane(inst.ty), index),
+        (_, [old, lane, index]) => (inst.ty == code.ty(old) && is_lane(code.ty(lane)), index),
     };
-    let index = code.info(
-        inst.args[if inst.op == Op::VectorExtractDynamic {
-            1
-        } else {
-            2
-        }],
-    );
     let is_vector = matches!(vector.kind, Kind::Vector | Kind::Exotic);
-    require(
-        is_vector && fits && is_index(index),
-        "the operands do not fit the result type",
-    )
+    let fits = is_vector && lane_fits && is_index(code.info(index));
+    require(fits, "the operands do not fit the result type")
 }
 
 fn check_call(code: Code, inst: &Inst) -> Checked {
     let callee = code.inst(inst.args[0]);
     require(callee.op == Op::Function, "the callee is no function")?;
     let parameters = &code.globals.args(callee.args[1])[1..];
-    let arguments = code.args_of(inst)[1..]
-        .iter()
-        .map(|&argument| code.ty(argument));
+    let arguments = &code.args_of(inst)[1..];
+    let has_type = |(&value, ty): (&Value, &Value)| are_same(code, code.ty(value), ty.as_type());
     let fits = callee.ty == inst.ty
         && arguments.len() == parameters.len()
-        && arguments
-            .zip(parameters)
-            .all(|(own, &expected)| are_same(code, own, expected.as_type()));
+        && arguments.iter().zip(parameters).all(has_type);
     require(fits, "the arguments or the result do not fit the callee")
 }
 
@@ -325,16 +278,15 @@ fn shape(op: Op) -> Option<Shape> {
 
 fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
     let result = code.globals.info(inst.ty);
-    let operands = code.args_of(inst).iter().map(|&arg| code.info(arg));
+    let args = code.args_of(inst);
+    let operands = || args.iter().map(|&arg| code.info(arg));
     let lanes_fit =
         |info: &TypeInfo| info.has_lanes() && result.has_lanes() && info.len == result.len;
     let fits = match (inst.op, shape(inst.op)) {
         (Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ShiftLeftLogical, _) => {
             result.is_int()
                 && code.info(inst.args[0]).width == result.width
-                && operands
-                    .clone()
-                    .all(|info| info.is_int() && lanes_fit(info))
+                && operands().all(|info| info.is_int() && lanes_fit(info))
         }
         (Op::VectorTimesScalar, _) => {
             code.ty(inst.args[0]) == inst.ty && code.ty(inst.args[1]) == result.element
@@ -347,28 +299,19 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
         }
         (_, None) => return takes_no_pointer(code, inst),
         (_, Some(Shape::Same(scalar))) => {
-            result.scalar == scalar
-                && result.has_lanes()
-                && code
-                    .args_of(inst)
-                    .iter()
-                    .all(|&arg| code.ty(arg) == inst.ty)
+            let are_alike = args.iter().all(|&arg| code.ty(arg) == inst.ty);
+            result.scalar == scalar && result.has_lanes() && are_alike
         }
         (_, Some(Shape::Integers)) => {
-            result.is_int()
-                && operands
-                    .clone()
-                    .all(|info| info.is_int() && lanes_fit(info) && info.width == result.width)
+            let is_alike = |info| lanes_fit(info) && info.width == result.width;
+            result.is_int() && operands().all(|info| info.is_int() && is_alike(info))
         }
         (_, Some(Shape::Lanes(is_result, is_operand))) => {
             let width = code.info(inst.args[0]).width;
-            is_result(result)
-                && operands
-                    .clone()
-                    .all(|info| is_operand(info) && lanes_fit(info) && info.width == width)
+            let is_alike = |info| lanes_fit(info) && info.width == width;
+            is_result(result) && operands().all(|info| is_operand(info) && is_alike(info))
         }
-        (_, Some(Shape::Floats)) => operands
-            .clone()
+        (_, Some(Shape::Floats)) => operands()
             .chain([result])
             .all(|info| info.scalar == Scalar::Float && info.width == result.width),
     };
@@ -378,7 +321,7 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
     };
     match fits {
         true => Ok(()),
-        false if operands.chain([result]).any(is_exotic) => takes_no_pointer(code, inst),
+        false if operands().chain([result]).any(is_exotic) => takes_no_pointer(code, inst),
         false => Err("the operands do not fit the result type"),
     }
 }
@@ -386,8 +329,6 @@ fn check_arithmetic(code: Code, inst: &Inst) -> Checked {
 #[inline(never)]
 fn takes_no_pointer(code: Code, inst: &Inst) -> Checked {
     let is_pointer = |&arg: &Value| code.info(arg).kind == Kind::Pointer;
-    require(
-        !inst.op.is_numeric() || !code.args_of(inst).iter().any(is_pointer),
-        "an operand is a pointer",
-    )
+    let takes_pointer = inst.op.is_numeric() && code.args_of(inst).iter().any(is_pointer);
+    require(!takes_pointer, "an operand is a pointer")
 }

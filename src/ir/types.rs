@@ -51,10 +51,7 @@ impl Class {
 
     /// Whether the application supplies the memory, so that two variables may be the same bytes.
     pub fn is_buffer(self) -> bool {
-        matches!(
-            self,
-            Self::UNIFORM | Self::STORAGE_BUFFER | Self::PHYSICAL_BUFFER
-        )
+        [Self::UNIFORM, Self::STORAGE_BUFFER, Self::PHYSICAL_BUFFER].contains(&self)
     }
 
     /// Whether nothing but this invocation's own code sees the memory.
@@ -114,10 +111,9 @@ impl TypeInfo {
     pub fn pointer(class: Class, pointee: Type) -> Self {
         Self {
             kind: Kind::Pointer,
-            traits: if class == Class::PHYSICAL_BUFFER {
-                Traits::ADDRESS
-            } else {
-                Traits::HANDLE
+            traits: match class {
+                Class::PHYSICAL_BUFFER => Traits::ADDRESS,
+                _ => Traits::HANDLE,
             },
             element: pointee,
             class,
@@ -140,9 +136,8 @@ impl TypeInfo {
 
     /// Whether new constants, phis and selects of this type are legal.
     pub fn is_plain_data(&self) -> bool {
-        !self
-            .traits
-            .intersects(Traits::HANDLE | Traits::STORAGE_ONLY)
+        let restricted = Traits::HANDLE | Traits::STORAGE_ONLY;
+        !self.traits.intersects(restricted)
     }
 
     /// A scalar as a literal. A narrow signed one fills its word with its sign.
@@ -168,9 +163,8 @@ impl TypeInfo {
 impl Globals {
     #[inline]
     pub fn info(&self, ty: Type) -> &TypeInfo {
-        self.infos
-            .get(ty.as_value().global_index())
-            .unwrap_or(&TypeInfo::NONE)
+        let index = ty.as_value().global_index();
+        self.infos.get(index).unwrap_or(&TypeInfo::NONE)
     }
 
     pub fn set_info(&mut self, ty: Type, info: TypeInfo) {
@@ -225,18 +219,14 @@ impl Globals {
     /// The type of a vector's components, or the scalar type itself.
     pub fn lane_type(&self, ty: Type) -> Type {
         let info = self.info(ty);
-        if info.kind == Kind::Vector {
-            info.element
-        } else {
-            ty
+        match info.kind {
+            Kind::Vector => info.element,
+            _ => ty,
         }
     }
 
     pub fn is_image_or_sampler(&self, ty: Type) -> bool {
-        matches!(
-            self[ty].op,
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage
-        )
+        [Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage].contains(&self[ty].op)
     }
 
     /// The format of a float that is not IEEE's.
@@ -261,23 +251,15 @@ impl Globals {
 
     /// Cuts a struct down to the members that stay, with their names and decorations.
     pub fn retain_members(&mut self, ty: Type, stays: &[bool]) {
-        let position = |member: u32| {
-            stays[..member as usize]
-                .iter()
-                .filter(|&&stays| stays)
-                .count() as u32
-        };
         let mut annotations = self.annotations(self[ty].decorations).to_vec();
-        annotations.retain(|annotation| {
-            annotation
-                .member()
-                .is_none_or(|member| stays[member as usize])
+        annotations.retain_mut(|annotation| {
+            let Some(member) = annotation.member() else {
+                return true;
+            };
+            let earlier = stays[..member as usize].iter().filter(|&&stays| stays);
+            annotation.args[0] = Value::literal(earlier.count() as u32);
+            stays[member as usize]
         });
-        for annotation in &mut annotations {
-            if let Some(member) = annotation.member() {
-                annotation.args[0] = Value::literal(position(member));
-            }
-        }
         self[ty].decorations = self.intern_decorations(&annotations);
         let members = self.args(ty).iter().zip(stays);
         let kept = Vec::from_iter(members.filter_map(|(&member, stays)| stays.then_some(member)));
@@ -343,11 +325,8 @@ impl Globals {
             Op::TypeMatrix => self.describe_sequence(Kind::Matrix, element, word(1)),
             Op::TypeArray => {
                 // Passes name the parts of an array by literals, which have 30 bits.
-                let len = self
-                    .index(inst.args[1])
-                    .filter(|&len| len < 1 << 30)
-                    .unwrap_or(0);
-                self.describe_sequence(Kind::Array, element, len)
+                let len = self.index(inst.args[1]).filter(|&len| len < 1 << 30);
+                self.describe_sequence(Kind::Array, element, len.unwrap_or(0))
             }
             Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
                 self.describe_sequence(Kind::Array, element, 0)
@@ -372,15 +351,13 @@ impl Globals {
             (Scalar::Signed | Scalar::Unsigned, 8) => (scalar, self.target.has(Capability::Int8)),
             _ => (Scalar::Other, true),
         };
+        let mut traits = Traits::empty();
+        traits.set(Traits::STORAGE_ONLY, !computable);
         TypeInfo {
             kind: Kind::Scalar,
             scalar,
             width: width.min(u8::MAX.into()) as u8,
-            traits: if computable {
-                Traits::empty()
-            } else {
-                Traits::STORAGE_ONLY
-            },
+            traits,
             len: 1,
             ..TypeInfo::NONE
         }
