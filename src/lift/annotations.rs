@@ -1,34 +1,25 @@
 //! Gathers names and decorations by id, and puts them on the instructions that they describe.
 
-use super::symbols::Symbols;
+use super::symbols::{Note, Symbols};
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Annotation, Flags, Globals, Inst, Name, Op, Value};
+use crate::ir::{Annotation, Args, Flags, Globals, Inst, Name, Op, Value};
 use crate::spv::{Instruction, Operand, decode, leading_string};
 use smallvec::SmallVec;
+use std::iter::successors;
 
 /// Decoration groups multiply, so a small file could ask for any number.
 const MAX_NOTES: usize = 1 << 24;
-
-/// One name or decoration of an id.
-#[derive(Clone, Copy)]
-pub struct Note {
-    instruction: u32,
-    /// The member that `OpGroupMemberDecorate` applies it to.
-    member: Option<u32>,
-    /// The id's previous note, counted from one.
-    previous: u32,
-}
 
 impl Symbols<'_> {
     /// Files a naming or decorating instruction under its targets.
     pub fn note(&mut self, index: usize) -> Result {
         let source = self.binary.instruction(index);
-        // The others are decoded when they are applied.
-        if !matches!(
+        // The common ones are decoded when they are applied.
+        let is_common = matches!(
             source.op,
             Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate
-        ) || source.operands.len() < 2
-        {
+        );
+        if !is_common || source.operands.len() < 2 {
             decode(source.op, source.operands, |operand| match operand {
                 Operand::Id(id) => self.get(id).map(drop),
                 _ => Ok(()),
@@ -47,10 +38,8 @@ impl Symbols<'_> {
     }
 
     fn apply_group(&mut self, group: u32, target: u32, member: Option<u32>) -> Result {
-        ensure!(
-            self.definition(group)?.op == Op::DecorationGroup,
-            "id %{group} is no decoration group"
-        );
+        let is_group = self.definition(group)?.op == Op::DecorationGroup;
+        ensure!(is_group, "id %{group} is no decoration group");
         for note in self.notes_of(group)? {
             if self.binary.op(note.instruction as usize) != Op::Name {
                 self.add_note(target, note.instruction, member)?;
@@ -76,8 +65,7 @@ impl Symbols<'_> {
     fn notes_of(&mut self, id: u32) -> Result<SmallVec<[Note; 8]>> {
         let last = self.get(id)?.notes;
         let note = |number: u32| Some(self.notes[number.checked_sub(1)? as usize]);
-        let mut notes: SmallVec<_> =
-            std::iter::successors(note(last), |n| note(n.previous)).collect();
+        let mut notes = SmallVec::from_iter(successors(note(last), |later| note(later.previous)));
         notes.reverse();
         Ok(notes)
     }
@@ -94,13 +82,9 @@ impl Symbols<'_> {
     #[inline(never)]
     fn apply_notes(&mut self, globals: &mut Globals, id: u32, inst: &mut Inst) -> Result {
         let last = self.get(id)?.notes as usize;
-        let Note {
-            instruction,
-            previous,
-            ..
-        } = self.notes[last - 1];
-        let source = self.binary.instruction(instruction as usize);
-        if previous == 0 && source.op == Op::Name {
+        let note = self.notes[last - 1];
+        let source = self.binary.instruction(note.instruction as usize);
+        if note.previous == 0 && source.op == Op::Name {
             inst.name = name(globals, source)?;
             return Ok(());
         }
@@ -145,22 +129,19 @@ impl Symbols<'_> {
         source: Instruction,
         member: Option<u32>,
     ) -> Result<Annotation> {
-        let mut annotation = Annotation {
-            op: source.op,
-            args: SmallVec::new(),
-        };
+        let (mut op, mut args) = (source.op, Args::new());
         if let Some(member) = member {
-            annotation.args.push(Value::literal(member));
-            annotation.op = match source.op {
+            args.push(Value::literal(member));
+            op = match op {
                 Op::Decorate => Op::MemberDecorate,
                 Op::DecorateString => Op::MemberDecorateString,
-                op => bail!(Unsupported, "a group applies {op:?} to a member"),
+                _ => bail!(Unsupported, "a group applies {op:?} to a member"),
             };
         }
         let mut is_target = true;
         decode(source.op, source.operands, |operand| {
             if !std::mem::take(&mut is_target) {
-                annotation.args.push(match operand {
+                args.push(match operand {
                     Operand::Id(id) => self.forward(globals, id)?,
                     Operand::Literal(word) => globals.word(word),
                     Operand::String(words) => globals.add_text(words),
@@ -168,17 +149,14 @@ impl Symbols<'_> {
             }
             Ok(())
         })?;
-        Ok(annotation)
+        Ok(Annotation { op, args })
     }
 }
 
 fn name(globals: &mut Globals, source: Instruction) -> Result<Name> {
-    let words = &source.operands[1..];
-    ensure!(
-        leading_string(words).is_some_and(|string| string.len() == words.len()),
-        "the name of %{} does not fill its instruction",
-        source.operands[0]
-    );
+    let (id, words) = (source.operands[0], &source.operands[1..]);
+    let fills = leading_string(words).is_some_and(|string| string.len() == words.len());
+    ensure!(fills, "the name of %{id} does not fill its instruction");
     Ok(globals.add_name(words))
 }
 

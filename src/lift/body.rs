@@ -1,14 +1,14 @@
 //! Lifts the instructions in a function's blocks.
 
-use super::escapes::Nesting;
 use super::lines::Lines;
-use super::preamble::is_preamble;
+use super::nesting::Nesting;
+use super::placement::belongs_in_block;
 use super::symbols::Symbols;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::ir::{
-    Args, Builder, Class, Effect, Flags, Inst, Kind, Label, Op, Traits, Type, Value, typecheck,
+    Args, Builder, Class, Flags, Inst, Kind, Label, Op, Traits, Type, Value, typecheck,
 };
-use crate::spv::{Defines, ExtSet, Instruction, Operand, debug, decode_inst};
+use crate::spv::{ExtSet, Instruction, Operand, debug, decode_inst};
 use spirv::{ImageOperands, MemoryAccess};
 use std::ops::Range;
 
@@ -21,22 +21,7 @@ pub struct BodyLifter<'a, 'm> {
     pub range: Range<usize>,
 }
 
-impl<'a, 'm> BodyLifter<'a, 'm> {
-    pub fn new(
-        symbols: &'m mut Symbols<'a>,
-        b: Builder<'m>,
-        range: Range<usize>,
-        lines: Lines,
-    ) -> Self {
-        Self {
-            symbols,
-            b,
-            lines,
-            nesting: Nesting::default(),
-            range,
-        }
-    }
-
+impl<'a> BodyLifter<'a, '_> {
     /// Runs `lift` on each instruction in `range` that does not just set the location.
     #[inline]
     pub fn each(
@@ -80,10 +65,8 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                 "the function declares only some of its parameters"
             );
         }
-        ensure!(
-            found.eq(expected),
-            "the parameters do not fit the function's type"
-        );
+        let fits = found.eq(expected);
+        ensure!(fits, "the parameters do not fit the function's type");
         Ok(())
     }
 
@@ -104,19 +87,13 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         mut source: Instruction,
         mut resolve: impl FnMut(&mut Self, u32) -> Result<Value>,
     ) -> Result<Inst> {
-        let mut inst = Inst::new(
-            source.op,
-            self.symbols.result_type(self.b.globals, source)?,
-            [],
-        );
+        let ty = self.symbols.result_type(self.b.globals, source)?;
+        let mut inst = Inst::new(source.op, ty, []);
         let mut set = self.symbols.ext_set(self.b.globals, source)?;
         if set == Some(ExtSet::Glsl) {
-            let Some(op) = Op::from_glsl(source.operands[1]) else {
-                bail!(
-                    Invalid,
-                    "GLSL.std.450 has no instruction {}",
-                    source.operands[1]
-                );
+            let number = source.operands[1];
+            let Some(op) = Op::from_glsl(number) else {
+                bail!(Invalid, "GLSL.std.450 has no instruction {number}");
             };
             (inst.op, source.op, source.operands, set) = (op, op, &source.operands[2..], None);
         }
@@ -154,10 +131,9 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             let is_function = symbol.is_function && may_be_function;
             may_be_function &= !source.op.is_call();
             if is_function {
-                Ok(symbol.value)
-            } else {
-                resolve(this, id)
+                return Ok(symbol.value);
             }
+            resolve(this, id)
         })
     }
 
@@ -211,10 +187,10 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
                 self.insert(inst)?
             }
             // Interning can make two types one.
-            Op::CopyLogical if self.b.ty(inst.args[0]) == inst.ty => self.insert(Inst {
-                op: Op::CopyObject,
-                ..inst
-            })?,
+            Op::CopyLogical if self.b.ty(inst.args[0]) == inst.ty => {
+                inst.op = Op::CopyObject;
+                self.insert(inst)?
+            }
             _ => self.insert(inst)?,
         })
     }
@@ -241,11 +217,9 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     #[cold]
     fn type_error(&self, inst: &Inst, fault: &str) -> Error {
         let (code, error) = (self.b.code(), error!(Invalid, "{fault}"));
-        let types = || (code.pointee(inst.args[0]), code.ty(inst.args[1]));
-        match inst.op == Op::Store
-            && code.globals.info(types().0).kind == Kind::Struct
-            && code.globals.match_logically(types().0, types().1)
-        {
+        let (pointee, stored) = (code.pointee(inst.args[0]), code.ty(inst.args[1]));
+        let stores_struct = inst.op == Op::Store && code.globals.info(pointee).kind == Kind::Struct;
+        match stores_struct && code.globals.match_logically(pointee, stored) {
             true => error.excused(format_args!("--relax-struct-store allows")),
             false => error,
         }
@@ -271,19 +245,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         let mut args = Args::from_slice(self.b.func.args_of(&inst));
         let required = if inst.op == Op::Variable { 1 } else { 2 };
         let initializer = (args.len() > required).then(|| args.remove(required));
-        ensure!(
-            args.iter().all(|arg| !arg.is_local()),
-            "the variable's type is no type"
-        );
+        let is_global = args.iter().all(|arg| !arg.is_local());
+        ensure!(is_global, "the variable's type is no type");
         let inst = self.b.func.with_args(inst, &args);
         let variable = self.b.create(inst);
         self.b.func.variables.push(variable);
         if let Some(initializer) = initializer {
-            self.insert(Inst::new(
-                Op::Store,
-                Type::NONE,
-                [variable, initializer, Inst::WHOLE],
-            ))?;
+            let args = [variable, initializer, Inst::WHOLE];
+            self.insert(Inst::new(Op::Store, Type::NONE, args))?;
         }
         Ok(variable)
     }
@@ -292,20 +261,16 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
         let mut pointer = inst.args[0];
         let steps = self.b.func.args_of(&inst).len() - 1;
         if steps == 0 {
-            let is_copy = self.b.ty(pointer) == inst.ty;
-            let op = if is_copy {
-                Op::CopyObject
-            } else {
-                Op::InBoundsAccessChain
+            let op = match self.b.ty(pointer) == inst.ty {
+                true => Op::CopyObject,
+                false => Op::InBoundsAccessChain,
             };
             return self.insert(Inst { op, ..inst });
         }
         let mut flags = inst.flags;
         flags.set(Flags::IN_BOUNDS, inst.op == Op::InBoundsAccessChain);
-        ensure!(
-            self.b.info(pointer).kind == Kind::Pointer,
-            "the base is no pointer"
-        );
+        let is_pointer = self.b.info(pointer).kind == Kind::Pointer;
+        ensure!(is_pointer, "the base is no pointer");
         for position in 1..=steps {
             let index = self.b.func.args_of(&inst)[position];
             let last = (position == steps).then(|| self.b.deref_as(inst.ty, pointer, index));
@@ -329,13 +294,12 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
     fn is_plain_copy(&self, inst: &Inst) -> bool {
         let (target, source) = (self.b.info(inst.args[0]), self.b.info(inst.args[1]));
         let pointee = self.b.globals.info(source.element);
+        let unloadable = Traits::STORAGE_ONLY | Traits::UNSIZED | Traits::HANDLE;
         self.b.func.args_of(inst).len() == 2
             && (target.kind, source.kind) == (Kind::Pointer, Kind::Pointer)
             && target.element == source.element
             && !matches!(pointee.kind, Kind::None | Kind::Void)
-            && !pointee
-                .traits
-                .intersects(Traits::STORAGE_ONLY | Traits::UNSIZED | Traits::HANDLE)
+            && !pointee.traits.intersects(unloadable)
     }
 
     /// Such an instruction may name any id at all, a label or a later value too.
@@ -354,10 +318,8 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             if source.op == expected {
                 return Ok(());
             }
-            ensure!(
-                this.symbols.is_debug(this.b.globals, source)?,
-                "the instruction comes before a phi"
-            );
+            let is_debug = this.symbols.is_debug(this.b.globals, source)?;
+            ensure!(is_debug, "the instruction comes before a phi");
             this.debug_instruction(source)
         })
     }
@@ -372,33 +334,14 @@ impl<'a, 'm> BodyLifter<'a, 'm> {
             }
             _ => return self.symbols.declare(self.b.globals, source).map(drop),
         };
-        ensure!(
-            source.operands.len() > Inst::DEBUG_OPERAND + 1,
-            "an operand is missing"
-        );
+        let is_complete = source.operands.len() > Inst::DEBUG_OPERAND + 1;
+        ensure!(is_complete, "an operand is missing");
         let inst = self.translate(source, Self::value_if_in_scope)?;
         if !self.b.func.args_of(&inst).contains(&Value::NONE) {
             self.b.insert(Inst { op, ..inst });
         }
         Ok(())
     }
-}
-
-#[inline]
-pub fn belongs_in_block(op: Op) -> bool {
-    if op.effect() != Effect::Unknown {
-        return op != Op::Phi;
-    }
-    let is_constant = (Op::ConstantTrue.0..=Op::SpecConstantOp.0).contains(&op.0);
-    let is_structure = matches!(
-        op,
-        Op::Function
-            | Op::FunctionParameter
-            | Op::LoopMerge
-            | Op::SelectionMerge
-            | Op::TypeForwardPointer
-    );
-    !(is_constant || is_structure || is_preamble(op) || op.defines() == Some(Defines::Type))
 }
 
 fn access_flags(memory_operands: &[Value]) -> Flags {
@@ -416,14 +359,9 @@ fn access_flags(memory_operands: &[Value]) -> Flags {
 fn texel_flags(args: &[Value]) -> Flags {
     let mask = args.iter().find_map(|arg| arg.as_literal());
     let mask = ImageOperands::from_bits_retain(mask.unwrap_or_default());
+    let has = |operand| mask.contains(operand);
     let mut flags = Flags::empty();
-    flags.set(
-        Flags::VOLATILE,
-        mask.contains(ImageOperands::VOLATILE_TEXEL),
-    );
-    flags.set(
-        Flags::COHERENT,
-        mask.contains(ImageOperands::NON_PRIVATE_TEXEL),
-    );
+    flags.set(Flags::VOLATILE, has(ImageOperands::VOLATILE_TEXEL));
+    flags.set(Flags::COHERENT, has(ImageOperands::NON_PRIVATE_TEXEL));
     flags
 }

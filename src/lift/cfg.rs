@@ -50,9 +50,8 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(symbols: &mut Symbols, globals: &Globals, range: Range<usize>) -> Result<Self> {
-        let mut cfg = Self {
-            blocks: Vec::with_capacity(range.len() / 4 + 1),
-        };
+        let blocks = Vec::with_capacity(range.len() / 4 + 1);
+        let mut cfg = Self { blocks };
         let binary = symbols.binary;
         let (mut lead_start, mut index) = (range.start, range.start);
         while index < range.end {
@@ -63,21 +62,16 @@ impl Cfg {
                 continue;
             }
             let source = binary.instruction(index);
-            if source.op != Op::FunctionParameter || !cfg.blocks.is_empty() {
-                let is_debug = symbols.is_debug(globals, source).map_err(blame)?;
-                if !is_debug {
-                    return Err(blame(error!(
-                        Invalid,
-                        "the instruction is outside any block"
-                    )));
-                }
+            let is_parameter = source.op == Op::FunctionParameter && cfg.blocks.is_empty();
+            if !is_parameter && !symbols.is_debug(globals, source).map_err(blame)? {
+                let error = error!(Invalid, "the instruction is outside any block");
+                return Err(blame(error));
             }
             index += 1;
         }
         for block in &mut cfg.blocks {
-            let terminator = block.terminator;
-            link(block, symbols, globals, &range)
-                .map_err(|error| binary.blame(terminator, error))?;
+            let linked = link(block, symbols, globals, &range);
+            linked.map_err(|error| binary.blame(block.terminator, error))?;
         }
         if !cfg.blocks.is_empty() {
             let order = cfg.reverse_postorder();
@@ -158,11 +152,9 @@ impl Cfg {
         let mut passed_for = vec![0; self.blocks.len()];
         for &block in order {
             self.blocks[block].dominator = self.common_dominator(block, &mut passed_for);
+            let rank = self.blocks[block].rank;
             for index in 0..self.blocks[block].successors.len() {
-                let (rank, successor) = (
-                    self.blocks[block].rank,
-                    self.blocks[block].successors[index],
-                );
+                let successor = self.blocks[block].successors[index];
                 let successor = &mut self.blocks[successor as usize];
                 if successor.rank > rank && successor.predecessors.last() != Some(&(block as u32)) {
                     successor.predecessors.push(block as u32);
@@ -171,12 +163,10 @@ impl Cfg {
         }
     }
 
-    /// That of a block's predecessors. A way up ends where it meets an earlier one.
+    /// The nearest common dominator of a block's predecessors. `passed_for` marks the blocks that
+    /// a climb up the dominator tree has visited for this one, where the next climb can stop.
     fn common_dominator(&self, block: BlockIndex, passed_for: &mut [BlockIndex]) -> BlockIndex {
-        let predecessors = self.blocks[block]
-            .predecessors
-            .iter()
-            .map(|&from| from as usize);
+        let predecessors = self.blocks[block].predecessors.iter();
         let meet = |mut common: BlockIndex, mut other: BlockIndex| {
             while common != other && passed_for[other] != block {
                 let is_deeper = self.blocks[common].rank > self.blocks[other].rank;
@@ -186,7 +176,8 @@ impl Cfg {
             }
             common
         };
-        predecessors.reduce(meet).unwrap_or(0)
+        let common = predecessors.map(|&from| from as usize).reduce(meet);
+        common.unwrap_or(0)
     }
 
     fn find_joins(&mut self, symbols: &Symbols, order: &[BlockIndex]) {
@@ -233,53 +224,37 @@ impl Cfg {
         }
         for &to in &targets {
             let is_case = !leaves(to) && blocks[to].dominator == header;
-            let other = blocks[to]
-                .predecessors
-                .iter()
-                .find(|&&from| from as usize != header);
-            let Some(mut source) = other.filter(|_| is_case).map(|&from| from as usize) else {
+            let mut sources = blocks[to].predecessors.iter().map(|&from| from as usize);
+            let Some(mut source) = sources.find(|&from| from != header).filter(|_| is_case) else {
                 continue;
             };
             while blocks[source].dominator != header {
                 source = blocks[source].dominator;
             }
             let Some((next @ None, _)) = links.get_mut(&source) else {
-                bail!(
-                    Invalid,
-                    "control flow into case %{} is not structured",
-                    blocks[to].label
-                );
+                let label = blocks[to].label;
+                bail!(Invalid, "control flow into case %{label} is not structured");
             };
             *next = Some(to);
             links.entry(to).or_default().1 = true;
         }
         let chain = |&first: &BlockIndex| std::iter::successors(Some(first), |case| links[case].0);
         let firsts = targets.iter().filter(|&case| !links[case].1);
-        Ok(firsts
-            .flat_map(chain)
-            .map(|case| (case, links[&case].1))
-            .collect())
+        let ordered = firsts.flat_map(chain);
+        Ok(ordered.map(|case| (case, links[&case].1)).collect())
     }
 
     /// Whether control flow is not all announced by merge instructions, as only a kernel's may be.
     pub fn lacks_merges(&self) -> bool {
         let reachable = || self.blocks.iter().filter(|block| block.rank != 0);
-        let successors = |block: &'_ Block| {
-            block
-                .successors
-                .clone()
-                .into_iter()
-                .map(|s| &self.blocks[s as usize])
-        };
         let has_bare_loop = reachable().any(|block| {
-            successors(block)
-                .any(|to| to.rank <= block.rank && !matches!(to.header, Header::Loop { .. }))
+            let mut successors = block.successors.iter().map(|&to| &self.blocks[to as usize]);
+            successors.any(|to| to.rank <= block.rank && !matches!(to.header, Header::Loop { .. }))
         });
         let branches = reachable().any(|block| block.successors.len() > 1);
         let has_joins = reachable().any(|block| !block.joins.is_empty());
-        has_bare_loop
-            || has_joins
-            || branches && reachable().all(|block| block.header == Header::None)
+        let has_header = reachable().any(|block| block.header != Header::None);
+        has_bare_loop || has_joins || branches && !has_header
     }
 }
 
@@ -296,12 +271,8 @@ pub fn switch_targets<'a>(
     let ty = symbols.result_type(globals, selector)?;
     let words = if globals.info(ty).width > 32 { 2 } else { 1 };
     ensure!(cases.len() % (words + 1) == 0, "a case lacks its label");
-    Ok((
-        default,
-        cases
-            .chunks_exact(words + 1)
-            .map(move |case| (&case[..words], case[words])),
-    ))
+    let split = move |case: &'a [u32]| (&case[..words], case[words]);
+    Ok((default, cases.chunks_exact(words + 1).map(split)))
 }
 
 /// Reads the block's merge instruction and terminator.
@@ -324,9 +295,8 @@ fn link(
     match (source.op, source.operands) {
         (Op::Branch, &[target]) => block.successors.push(block_of(symbols, target)?),
         (Op::BranchConditional, &([_, a, b] | [_, a, b, _, _])) => {
-            block
-                .successors
-                .extend([block_of(symbols, a)?, block_of(symbols, b)?]);
+            let sides = [block_of(symbols, a)?, block_of(symbols, b)?];
+            block.successors.extend(sides);
         }
         (Op::Branch | Op::BranchConditional, _) => {
             bail!(Invalid, "the number of operands is wrong")

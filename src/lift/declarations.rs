@@ -2,12 +2,11 @@
 
 use super::Lifter;
 use super::lines::Lines;
-use super::preamble::is_preamble;
+use super::placement::may_be_global;
 use super::symbols::Symbols;
 use crate::error::{Result, bail, ensure};
 use crate::ir::{
-    Class, Data, Effect, Flags, Globals, Inst, Kind, Op, Operands, Scalar, Type, TypeInfo, Value,
-    typecheck,
+    Class, Data, Flags, Globals, Inst, Kind, Op, Operands, Scalar, Type, TypeInfo, Value, typecheck,
 };
 use crate::spv::{Defines, Instruction};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
@@ -52,8 +51,8 @@ impl Lifter<'_> {
 impl Symbols<'_> {
     fn forward_pointer(&mut self, globals: &mut Globals, source: Instruction) -> Result {
         let inst = self.global_inst(globals, source, true)?;
-        let (pointer, class) = (inst.args[0], source.operands[1]);
-        let definition = self.definition(source.operands[0])?;
+        let (pointer, id, class) = (inst.args[0], source.operands[0], source.operands[1]);
+        let definition = self.definition(id)?;
         let fits = match (definition.op, definition.operands) {
             (Op::TypePointer, &[own, pointee]) => {
                 own == class && self.definition(pointee)?.op == Op::TypeStruct
@@ -63,14 +62,11 @@ impl Symbols<'_> {
         };
         ensure!(
             fits,
-            "id %{} is no pointer to a struct in that storage class",
-            source.operands[0]
+            "id %{id} is no pointer to a struct in that storage class"
         );
         if globals[pointer].op == Op::Forward {
-            globals.set_info(
-                pointer.as_type(),
-                TypeInfo::pointer(Class(class), Type::NONE),
-            );
+            let info = TypeInfo::pointer(Class(class), Type::NONE);
+            globals.set_info(pointer.as_type(), info);
             globals.declare(inst);
         }
         Ok(())
@@ -95,13 +91,11 @@ impl Symbols<'_> {
             _ => {
                 // Precision and uniformity mean nothing on something that all its users share.
                 inst.flags = Flags::empty();
-                let global = globals.intern_with(inst, |globals, inst| {
-                    declare_distinct(globals, inst, promised)
-                });
+                let declare =
+                    |globals: &mut Globals, inst| declare_distinct(globals, inst, promised);
+                let global = globals.intern_with(inst, declare);
                 match promised {
-                    Some(promised) if promised != global => {
-                        declare_distinct(globals, inst, Some(promised))
-                    }
+                    Some(own) if own != global => declare_distinct(globals, inst, promised),
                     _ => global,
                 }
             }
@@ -123,12 +117,6 @@ impl Symbols<'_> {
     }
 }
 
-pub fn may_be_global(op: Op) -> bool {
-    let is_code = op.effect() != Effect::Unknown && op != Op::Undef
-        || matches!(op, Op::Label | Op::FunctionParameter | Op::FunctionCall);
-    op.defines() != Some(Defines::Nothing) && !is_code && !is_preamble(op)
-}
-
 /// Whether an equal declaration is still something else.
 fn has_identity(inst: &Inst) -> bool {
     match inst.op {
@@ -138,7 +126,7 @@ fn has_identity(inst: &Inst) -> bool {
     }
 }
 
-pub fn declare_distinct(globals: &mut Globals, inst: Inst, promised: Option<Value>) -> Value {
+fn declare_distinct(globals: &mut Globals, inst: Inst, promised: Option<Value>) -> Value {
     let Some(global) = promised else {
         return globals.declare(inst);
     };
@@ -190,11 +178,9 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
         }
         Op::TypeMatrix => operand(0).kind == Kind::Vector && (2..=4).contains(&word(1)),
         Op::TypeArray => {
-            let length = globals.info(globals[inst.args[1]].ty);
-            is_data(operand(0))
-                && length.is_int()
-                && length.len == 1
-                && globals.bits(inst.args[1]) != Some(0)
+            let length = globals.info(globals[args[1]].ty);
+            let is_count = length.is_int() && length.len == 1;
+            is_data(operand(0)) && is_count && globals.bits(args[1]) != Some(0)
         }
         Op::TypeRuntimeArray
         | Op::TypeSampledImage
@@ -208,15 +194,12 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
         Op::TypeFunction => (0..args.len()).all(|index| operand(index).kind != Kind::None),
         Op::Constant | Op::SpecConstant => {
             let words = usize::from(result.width).div_ceil(32);
-            result.kind == Kind::Scalar
-                && result.scalar != Scalar::Bool
-                && globals.args_of(inst).len() == words
+            result.kind == Kind::Scalar && result.scalar != Scalar::Bool && args.len() == words
         }
         Op::ConstantTrue | Op::ConstantFalse | Op::SpecConstantTrue | Op::SpecConstantFalse => {
             result.kind == Kind::Scalar && result.scalar == Scalar::Bool
         }
-        Op::ConstantComposite | Op::SpecConstantComposite => globals
-            .args_of(inst)
+        Op::ConstantComposite | Op::SpecConstantComposite => args
             .iter()
             .all(|&part| !matches!(globals[part].op, Op::Function | Op::Forward)),
         Op::ConstantNull | Op::Undef => is_data(result),
@@ -230,19 +213,16 @@ fn check_declaration(globals: &Globals, inst: &Inst) -> Result {
 fn variable_flags(globals: &Globals, variable: Value) -> Flags {
     let pointer = globals.info(globals[variable].ty);
     let block = globals.leaf_type(pointer.element);
-    let has = |decoration| {
-        globals.is_decorated(variable, decoration) || globals.is_decorated(block, decoration)
-    };
+    let has = |kind| globals.is_decorated(variable, kind) || globals.is_decorated(block, kind);
+    let observed_input = Flags::READ_ONLY | Flags::OBSERVED;
     match (pointer.class, globals.built_in(variable)) {
         // These change while the shader runs.
         (_, Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR)) => Flags::COHERENT,
         // Using any of these turns on sample shading.
-        (_, Some(BuiltIn::SampleId | BuiltIn::SamplePosition)) => {
-            Flags::READ_ONLY | Flags::OBSERVED
-        }
+        (_, Some(BuiltIn::SampleId | BuiltIn::SamplePosition)) => observed_input,
         // A passthrough input goes on to the next stage unread.
         (Class::INPUT, _) if has(Decoration::Sample) || has(Decoration::PassthroughNV) => {
-            Flags::READ_ONLY | Flags::OBSERVED
+            observed_input
         }
         (class, _) if is_named_by_location(globals, class) => Flags::OBSERVED,
         (Class::UNIFORM, _) if globals.is_decorated(block, Decoration::BufferBlock) => {
@@ -262,8 +242,6 @@ fn is_named_by_location(globals: &Globals, class: Class) -> bool {
         StorageClass::from_u32(class.0),
         Some(RayPayloadKHR | IncomingRayPayloadKHR | CallableDataKHR | IncomingCallableDataKHR)
     );
-    is_data
-        && [Capability::RayTracingNV, Capability::RayTracingMotionBlurNV]
-            .into_iter()
-            .any(|capability| globals.target.has(capability))
+    let has = |capability| globals.target.has(capability);
+    is_data && (has(Capability::RayTracingNV) || has(Capability::RayTracingMotionBlurNV))
 }

@@ -8,46 +8,16 @@ use super::body::BodyLifter;
 use super::symbols::Symbol;
 use crate::analysis::{is_repeatable, may_pass_phi};
 use crate::error::{Result, bail, ensure};
-use crate::ir::{Class, Flags, Inst, Kind, Label, LabelMap, Op, Traits, Value};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use crate::ir::{Class, Flags, Inst, Kind, Op, Traits, Value};
 
 /// How many instructions may be repeated to rebuild one pointer or image.
 const MAX_REBUILT: u32 = 256;
-
-/// The tree of arms and constructs so far. A point in time is given as the number of values that
-/// the function had then.
-#[derive(Default)]
-pub struct Nesting {
-    /// The arm under construction.
-    pub arm: Label,
-    pub nodes: LabelMap<Node>,
-    phis: FxHashMap<(Value, Label), Value>,
-}
-
-/// An arm or a construct.
-#[derive(Clone, Default)]
-pub struct Node {
-    /// The construct of an arm, or the arm of a construct.
-    pub parent: Label,
-    pub closed_at: Option<u32>,
-    pub jumps: SmallVec<[Value; 4]>,
-    /// Whether some jump here comes from inside another construct.
-    pub has_deep_jump: bool,
-}
-
-impl Nesting {
-    fn is_open(&self, label: Label, time: u32) -> bool {
-        self.nodes[label].closed_at.is_none_or(|end| time < end)
-    }
-}
 
 impl BodyLifter<'_, '_> {
     /// The value that stands for `id` at the current position.
     #[inline(always)]
     pub fn value(&mut self, id: u32) -> Result<Value> {
-        let value = self.value_if_in_scope(id)?;
-        match value.some() {
+        match self.value_if_in_scope(id)?.some() {
             Some(value) => Ok(value),
             None => self.escaped_value(id, &mut { MAX_REBUILT }),
         }

@@ -4,8 +4,9 @@ use super::Lifter;
 use super::body::BodyLifter;
 use super::cfg::Cfg;
 use super::lines::Lines;
+use super::nesting::Nesting;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ir::{Builder, Data, Function, GlobalMap, Inst, Label, Op, Value};
+use crate::ir::{Builder, Data, Function, GlobalMap, Label, Op, Value};
 use std::ops::Range;
 
 /// Where a function is in the input.
@@ -41,10 +42,8 @@ impl Lifter<'_> {
             return Ok(index + 1);
         }
         let is_ext = self.symbols.ext_set(globals, source)?.is_some();
-        ensure!(
-            is_ext || source.op == Op::Function,
-            "the instruction is outside any function"
-        );
+        let belongs = is_ext || source.op == Op::Function;
+        ensure!(belongs, "the instruction is outside any function");
         let mut inst = self.symbols.global_inst(globals, source, is_ext)?;
         self.symbols.annotate(globals, source.id, &mut inst)?;
         let handle = self.symbols.forward(globals, source.id)?;
@@ -61,17 +60,13 @@ impl Lifter<'_> {
         let Some(end) = self.binary.notable(index).find(is_end) else {
             bail!(Invalid, "the function has no end: is the module truncated?");
         };
-        globals[handle] = Inst {
-            loc: lines.loc(globals),
-            ..inst
-        };
+        inst.loc = lines.loc(globals);
+        globals[handle] = inst;
         globals.set_data(handle, Data::Function(self.module.functions.len() as u32));
         self.symbols.get(source.id)?.is_function = true;
         self.module.functions.push(Function::new(handle, 0));
-        extents.push(Extent {
-            body: index + 1..end,
-            lines: std::mem::take(lines),
-        });
+        let (body, lines) = (index + 1..end, std::mem::take(lines));
+        extents.push(Extent { body, lines });
         Ok(end + 1)
     }
 
@@ -131,8 +126,13 @@ impl Lifter<'_> {
         let Range { start, end } = extent.body;
         let first_block = cfg.blocks.first().map_or(end, |block| block.lead.end);
         let mut func = Function::new(handle, (end - start) * 5 / 4);
-        let builder = Builder::new(&mut self.module.globals, &mut func);
-        let mut body = BodyLifter::new(&mut self.symbols, builder, start..end, extent.lines);
+        let mut body = BodyLifter {
+            symbols: &mut self.symbols,
+            b: Builder::new(&mut self.module.globals, &mut func),
+            lines: extent.lines,
+            nesting: Nesting::default(),
+            range: start..end,
+        };
         body.parameters(start..first_block)?;
         if first_block < end {
             match as_tree {

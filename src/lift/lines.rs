@@ -21,12 +21,8 @@ impl Lines {
         globals: &mut Globals,
         source: Instruction,
     ) -> Result<bool> {
-        match source.op {
-            Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
-                self.update(symbols, globals, source)
-            }
-            _ => Ok(false),
-        }
+        let is_line = matches!(source.op, Op::Line | Op::NoLine);
+        Ok((is_line || source.op.is_extended()) && self.update(symbols, globals, source)?)
     }
 
     fn update(
@@ -36,28 +32,22 @@ impl Lines {
         source: Instruction,
     ) -> Result<bool> {
         let set = symbols.ext_set(globals, source)?;
-        let number = set
-            .filter(|set| set.is_debug_info())
-            .map(|_| source.operands[1]);
+        let is_debug = set.is_some_and(|set| set.is_debug_info());
         let location = &mut self.location;
-        let (part, is_set) = match (source.op, number) {
+        let (part, is_set) = match (source.op, is_debug.then(|| source.operands[1])) {
             (Op::Line | Op::NoLine, _) => (&mut location.line, source.op == Op::Line),
-            (_, Some(n @ (debug::LINE | debug::NO_LINE))) => {
-                (&mut location.debug_line, n == debug::LINE)
-            }
-            (_, Some(n @ (debug::SCOPE | debug::NO_SCOPE))) => {
-                (&mut location.scope, n == debug::SCOPE)
-            }
+            (_, Some(debug::LINE)) => (&mut location.debug_line, true),
+            (_, Some(debug::NO_LINE)) => (&mut location.debug_line, false),
+            (_, Some(debug::SCOPE)) => (&mut location.scope, true),
+            (_, Some(debug::NO_SCOPE)) => (&mut location.scope, false),
             _ => return Ok(false),
         };
         *part = Value::NONE;
         if is_set {
             let inst = symbols.marker(globals, source)?;
             ensure!(globals.args_of(&inst).len() > 2, "an operand is missing");
-            ensure!(
-                inst.op != Op::Line || globals[inst.args[0]].op == Op::String,
-                "the file is no string"
-            );
+            let has_file = inst.op != Op::Line || globals[inst.args[0]].op == Op::String;
+            ensure!(has_file, "the file is no string");
             *part = globals.intern_undeclared(inst);
         }
         self.interned = Loc::NONE;

@@ -10,6 +10,8 @@ mod declarations;
 mod escapes;
 mod function;
 mod lines;
+mod nesting;
+mod placement;
 mod preamble;
 mod recursion;
 mod structure;

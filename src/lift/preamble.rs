@@ -1,64 +1,29 @@
 //! The instructions before the types: capabilities, imports, entry points, names, decorations.
 
 use super::Lifter;
-use crate::error::{Result, bail, ensure};
+use super::placement::section;
+use crate::error::{Result, bail, ensure, error};
 use crate::ir::{Data, EntryPoint, Flags, Inst, Op, Target, Value};
 use crate::spv::ExtSet;
 use spirv::{Capability, ExecutionMode};
-
-/// The position of an opcode's section in SPIR-V's layout, if it comes before the types.
-fn section(op: Op) -> Option<u8> {
-    Some(match op {
-        Op::Capability => 0,
-        Op::Extension => 1,
-        Op::ExtInstImport => 2,
-        Op::MemoryModel | Op::SamplerImageAddressingModeNV => 3,
-        Op::EntryPoint => 4,
-        Op::ExecutionMode | Op::ExecutionModeId => 5,
-        Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => 6,
-        Op::Name | Op::MemberName => 7,
-        Op::ModuleProcessed => 8,
-        Op::Decorate
-        | Op::DecorateId
-        | Op::DecorateString
-        | Op::MemberDecorate
-        | Op::MemberDecorateString
-        | Op::MemberDecorateIdEXT
-        | Op::DecorationGroup
-        | Op::GroupDecorate
-        | Op::GroupMemberDecorate => 9,
-        _ => return None,
-    })
-}
-
-pub fn is_preamble(op: Op) -> bool {
-    section(op).is_some()
-}
 
 impl Lifter<'_> {
     /// Lifts the preamble but for the entry points, and returns where it ends.
     pub(super) fn preamble(&mut self) -> Result<usize> {
         let mut reached = 0;
         let mut end = 0;
-        while let Some(section) = (end < self.binary.len())
-            .then(|| section(self.binary.op(end)))
-            .flatten()
+        while end < self.binary.len()
+            && let Some(section) = section(self.binary.op(end))
         {
             let lifted = match section >= reached {
                 true => self.preamble_inst(end),
-                false => Err(crate::error::error!(
-                    Invalid,
-                    "the instruction is out of order"
-                )),
+                false => Err(error!(Invalid, "the instruction is out of order")),
             };
             lifted.map_err(|error| self.binary.blame(end, error))?;
             (reached, end) = (section, end + 1);
         }
-        let models = self
-            .module
-            .preamble
-            .iter()
-            .filter(|inst| inst.op == Op::MemoryModel);
+        let insts = self.module.preamble.iter();
+        let models = insts.filter(|inst| inst.op == Op::MemoryModel);
         ensure!(models.count() == 1, "it needs exactly one OpMemoryModel");
         Ok(end)
     }
@@ -117,10 +82,8 @@ impl Lifter<'_> {
         let globals = &mut self.module.globals;
         let inst = self.symbols.global_inst(globals, source, false)?;
         if source.op != Op::EntryPoint {
-            ensure!(
-                self.module.is_entry_point(inst.args[0]),
-                "the mode is not for an entry point"
-            );
+            let is_entry_point = self.module.is_entry_point(inst.args[0]);
+            ensure!(is_entry_point, "the mode is not for an entry point");
             self.note_float_mode(&inst);
             self.module.preamble.push(inst);
             return Ok(());
@@ -128,10 +91,8 @@ impl Lifter<'_> {
         let [_, function, name, ref interface @ ..] = *globals.args_of(&inst) else {
             bail!(Invalid, "an operand is missing");
         };
-        ensure!(
-            globals[function].op == Op::Function,
-            "the entry point is no function"
-        );
+        let is_function = globals[function].op == Op::Function;
+        ensure!(is_function, "the entry point is no function");
         let is_variable =
             |&global: &Value| matches!(globals[global].op, Op::Variable | Op::UntypedVariableKHR);
         ensure!(
@@ -161,22 +122,13 @@ impl Lifter<'_> {
             (_, Some(width)) => width.number() as u8,
             (_, None) => Target::ALL_WIDTHS,
         };
-        if matches!(
-            mode,
-            DenormPreserve
-                | DenormFlushToZero
-                | SignedZeroInfNanPreserve
-                | RoundingModeRTE
-                | RoundingModeRTZ
-                | FPFastMathDefault
-                | ContractionOff
-        ) {
-            globals.target.exact_widths |= width;
-        }
         match mode {
             RoundingModeRTZ => globals.target.truncating_widths |= width,
             DenormFlushToZero => globals.target.flushing_widths |= width,
-            _ => {}
+            DenormPreserve | SignedZeroInfNanPreserve | RoundingModeRTE => {}
+            FPFastMathDefault | ContractionOff => {}
+            _ => return,
         }
+        globals.target.exact_widths |= width;
     }
 }

@@ -26,16 +26,10 @@ pub fn lift_tree(body: &mut BodyLifter, cfg: &Cfg, max_depth: usize) -> Result {
         direct: None,
         depth_left: max_depth,
     };
-    ensure!(
-        tree.phis_of(0).next().is_none(),
-        "the first block has a phi"
-    );
+    let has_phi = tree.phis_of(0).next().is_some();
+    ensure!(!has_phi, "the first block has a phi");
     let outer = tree.body.b.open();
-    tree.follow(Some(Edge {
-        to: 0,
-        args: Args::new(),
-        through_phis: false,
-    }))?;
+    tree.follow(Some(Edge::new(0, Args::new(), false)))?;
     tree.body.b.close(Label::BODY, outer);
     Ok(())
 }
@@ -46,6 +40,16 @@ struct Edge {
     args: Args,
     /// Whether `args` are the phis that were made for this block.
     through_phis: bool,
+}
+
+impl Edge {
+    fn new(to: BlockIndex, args: Args, through_phis: bool) -> Self {
+        Self {
+            to,
+            args,
+            through_phis,
+        }
+    }
 }
 
 /// Where control goes next in the current arm; `None` once the arm has its terminator.
@@ -72,14 +76,9 @@ impl<'a> TreeLifter<'_, 'a, '_> {
                 self.jump(label, &edge.args);
                 break;
             }
-            let to = edge.to;
+            let (binary, block) = (self.body.symbols.binary, &self.cfg.blocks[edge.to]);
             let lifted = self.block(edge);
-            next = lifted.map_err(|error| {
-                self.body
-                    .symbols
-                    .binary
-                    .blame(self.cfg.blocks[to].terminator, error)
-            })?;
+            next = lifted.map_err(|error| binary.blame(block.terminator, error))?;
         }
         Ok(())
     }
@@ -94,11 +93,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
     fn block(&mut self, edge: Edge) -> Next {
         let (index, block) = (edge.to, &self.cfg.blocks[edge.to]);
         let is_new = !std::mem::replace(&mut self.lifted[index], true);
-        ensure!(
-            is_new,
-            "control flow into block %{} is not structured",
-            block.label
-        );
+        let id = block.label;
+        ensure!(is_new, "control flow into block %{id} is not structured");
         let Header::Loop { merge, .. } = block.header else {
             self.bind_phis(edge)?;
             return self.block_contents(index);
@@ -152,9 +148,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         merge: Option<BlockIndex>,
     ) -> Next {
         if let Some((&join, inner)) = joins.split_first() {
-            return self.scope(join as usize, |this| {
-                this.terminator_in_scopes(index, inner, merge)
-            });
+            let fill = |this: &mut Self| this.terminator_in_scopes(index, inner, merge);
+            return self.scope(join as usize, fill);
         }
         let block = &self.cfg.blocks[index];
         let source = self.instruction(block.terminator);
@@ -189,34 +184,28 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         let follows = (merge.is_none() && leaves != [None; 2])
             .then(|| sides[usize::from(leaves[0] >= leaves[1])]);
         let next = self.construct(Op::If, &args, merge, |this, exit| {
-            sides.into_iter().try_for_each(|to| {
+            for to in sides {
                 let arm = this.body.b.func.add_arm(exit);
-                this.arm(exit, arm, None, |this| match follows == Some(to) {
-                    true => {
-                        this.jump(exit, &[]);
-                        Ok(None)
+                this.arm(exit, arm, None, |this| {
+                    if follows != Some(to) {
+                        return this.edge(from, to);
                     }
-                    false => this.edge(from, to),
-                })
-            })
+                    this.jump(exit, &[]);
+                    Ok(None)
+                })?;
+            }
+            Ok(())
         })?;
-        match follows {
-            Some(to) => self.edge(from, to),
-            None => Ok(next),
-        }
+        follows.map_or(Ok(next), |to| self.edge(from, to))
     }
 
     fn switch(&mut self, from: BlockIndex, control: Value, merge: Option<BlockIndex>) -> Next {
         let source = self.instruction(self.cfg.blocks[from].terminator);
         let successors = &self.cfg.blocks[from].successors;
-        let cases = self
-            .cfg
-            .order_cases(from, |to| Some(to) == merge || self.targets[to].is_some())?;
-        let arm_of: FxHashMap<_, _> = cases
-            .iter()
-            .zip(0..)
-            .map(|(&(to, _), arm)| (to as u32, Value::literal(arm)))
-            .collect();
+        let leaves = |to| Some(to) == merge || self.targets[to].is_some();
+        let cases = self.cfg.order_cases(from, leaves)?;
+        let blocks = cases.iter().map(|&(to, _)| to as u32);
+        let arm_of: FxHashMap<_, _> = blocks.zip((0..).map(Value::literal)).collect();
 
         let selector = self.body.value(source.operands[0])?;
         let mut args = Args::from_slice(&[selector, control, arm_of[&successors[0]]]);
@@ -225,38 +214,25 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         self.body
             .check(&Inst::new(Op::Switch, Type::NONE, [selector]))?;
         for ((literal, _), to) in targets.zip(&successors[1..]) {
-            let bits = literal
-                .iter()
-                .rev()
-                .fold(0, |bits, &word| bits << 32 | u64::from(word));
+            let words = literal.iter().rev();
+            let bits = words.fold(0, |bits, &word| bits << 32 | u64::from(word));
             args.extend([self.body.b.globals.scalar(ty, bits), arm_of[to]]);
         }
         let (pairs, _) = args[3..].as_chunks_mut::<2>();
         pairs.sort_by_key(|pair| self.body.b.globals.bits(pair[0]));
-        let edges: Vec<Edge> = cases
-            .iter()
-            .filter_map(|&(to, _)| self.edge(from, to).transpose())
-            .collect::<Result<_>>()?;
+        let edge_to = |&(to, _): &(BlockIndex, bool)| self.edge(from, to).transpose();
+        let edges: Vec<Edge> = cases.iter().filter_map(edge_to).collect::<Result<_>>()?;
 
         self.construct(Op::Switch, &args, merge, |this, exit| {
-            let arms: Vec<Label> = cases
-                .iter()
-                .map(|_| this.body.b.func.add_arm(exit))
-                .collect();
-            let edges: Vec<Edge> = (edges.into_iter().enumerate())
-                .map(|(index, edge)| {
-                    if cases[index].1 {
-                        this.enter_through_phis(arms[index], edge)
-                    } else {
-                        edge
-                    }
-                })
-                .collect();
+            let arms = Vec::from_iter(cases.iter().map(|_| this.body.b.func.add_arm(exit)));
+            let enter = |(index, edge): (usize, Edge)| match cases[index] {
+                (_, true) => this.enter_through_phis(arms[index], edge),
+                (_, false) => edge,
+            };
+            let edges: Vec<Edge> = edges.into_iter().enumerate().map(enter).collect();
             edges.into_iter().enumerate().try_for_each(|(index, edge)| {
-                let next = cases
-                    .get(index + 1)
-                    .filter(|(_, is_fallen_into)| *is_fallen_into);
-                let next = next.map(|&(to, _)| (to, arms[index + 1]));
+                let next = cases.get(index + 1);
+                let next = next.and_then(|&(to, falls)| falls.then(|| (to, arms[index + 1])));
                 this.arm(exit, arms[index], next, |_| Ok(Some(edge)))
             })
         })
@@ -278,11 +254,7 @@ impl<'a> TreeLifter<'_, 'a, '_> {
         let construct = *self.body.b.placed().last().expect("it was just placed");
         self.body.check(&self.body.b.func[construct])?;
         self.body.nesting.nodes[exit].parent = self.body.nesting.arm;
-        for phi in merge
-            .into_iter()
-            .flat_map(|merge| self.phis_of(merge))
-            .collect::<SmallVec<[_; 4]>>()
-        {
+        for phi in merge.map(|merge| self.phis_of(merge)).into_iter().flatten() {
             let ty = self.body.symbols.result_type(self.body.b.globals, phi)?;
             self.body.b.phi(exit, ty);
         }
@@ -301,11 +273,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
             self.body.b.unreachable();
         }
         let args = Args::from_slice(&self.body.b.func[exit].phis);
-        Ok(merge.filter(|_| is_reached).map(|to| Edge {
-            to,
-            args,
-            through_phis: true,
-        }))
+        let reached = merge.filter(|_| is_reached);
+        Ok(reached.map(|to| Edge::new(to, args, true)))
     }
 
     /// Fills an arm. `entry` is the block that its terminator may loop back or fall through to.
@@ -352,10 +321,8 @@ impl<'a> TreeLifter<'_, 'a, '_> {
     fn wrap_if_in_scope(&mut self, construct: Value) {
         let b = &mut self.body.b;
         let exit = b.func[construct].label;
-        let (args, arms) = (
-            std::mem::take(&mut b.func[construct].args),
-            std::mem::take(&mut b.func[exit].arms),
-        );
+        let args = std::mem::take(&mut b.func[construct].args);
+        let arms = std::mem::take(&mut b.func[exit].arms);
         b.func[construct].op = Op::Scope;
         b.arm(exit, |b| {
             let inner = b.construct(Op::If, &args.head()[..2]);
@@ -397,41 +364,28 @@ impl<'a> TreeLifter<'_, 'a, '_> {
             // Entries tend to be in the order that their parents are lifted, and alike in all phis.
             let (entries, _) = phi.operands.as_chunks();
             let hint = self.phi_hints[to].min(entries.len());
-            let Some(found) = (hint..entries.len())
-                .chain(0..hint)
-                .find(|&at| matches!(entries[at], [_, p] if p == parent))
-            else {
+            let mut order = (hint..entries.len()).chain(0..hint);
+            let Some(found) = order.find(|&at| matches!(entries[at], [_, p] if p == parent)) else {
                 bail!(Invalid, "phi %{} has no entry for block %{parent}", phi.id);
             };
             self.phi_hints[to] = found;
             let value = self.body.value(entries[found][0])?;
             let ty = self.body.symbols.result_type(self.body.b.globals, phi)?;
-            ensure!(
-                self.body.b.ty(value) == ty,
-                "phi %{} has an entry of another type",
-                phi.id
-            );
+            let fits = self.body.b.ty(value) == ty;
+            ensure!(fits, "phi %{} has an entry of another type", phi.id);
             args.push(value);
         }
-        Ok(Some(Edge {
-            to,
-            args,
-            through_phis: false,
-        }))
+        Ok(Some(Edge::new(to, args, false)))
     }
 
     /// Gives `arm` phis that start out as the edge's values.
     fn enter_through_phis(&mut self, arm: Label, edge: Edge) -> Edge {
         let b = &mut self.body.b;
         let phi = |&entry: &Value| {
-            b.func
-                .add_phi(arm, Inst::new(Op::Phi, b.ty(entry), [entry]))
+            let phi = Inst::new(Op::Phi, b.ty(entry), [entry]);
+            b.func.add_phi(arm, phi)
         };
-        Edge {
-            to: edge.to,
-            args: edge.args.iter().map(phi).collect(),
-            through_phis: true,
-        }
+        Edge::new(edge.to, edge.args.iter().map(phi).collect(), true)
     }
 
     fn bind_phis(&mut self, edge: Edge) -> Result {

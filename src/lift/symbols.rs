@@ -1,6 +1,5 @@
 //! What each id of the input stands for.
 
-use super::annotations::Note;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::ir::{Args, Data, Globals, Inst, Kind, Label, Op, Type, Value};
 use crate::spv::{Binary, Defines, ExtSet, Instruction, Operand, decode_inst};
@@ -18,6 +17,16 @@ pub struct Symbol {
     /// Where a local became available: its arm, and the size of the function then.
     pub arm: Label,
     pub time: u32,
+}
+
+/// One name or decoration of an id.
+#[derive(Clone, Copy)]
+pub struct Note {
+    pub instruction: u32,
+    /// The member that `OpGroupMemberDecorate` applies it to.
+    pub member: Option<u32>,
+    /// The id's previous note, counted from one.
+    pub previous: u32,
 }
 
 pub struct Symbols<'a> {
@@ -39,9 +48,8 @@ impl<'a> Symbols<'a> {
         };
         for index in 0..binary.len() {
             if let Some(id) = binary.result(index) {
-                symbols
-                    .add(id, index)
-                    .map_err(|error| binary.blame(index, error))?;
+                let added = symbols.add(id, index);
+                added.map_err(|error| binary.blame(index, error))?;
             }
         }
         Ok(symbols)
@@ -49,10 +57,8 @@ impl<'a> Symbols<'a> {
 
     #[inline]
     fn add(&mut self, id: u32, index: usize) -> Result {
-        ensure!(
-            (1..self.binary.bound()).contains(&id),
-            "id %{id} is outside the module's bound"
-        );
+        let is_in_bound = (1..self.binary.bound()).contains(&id);
+        ensure!(is_in_bound, "id %{id} is outside the module's bound");
         let symbol = Symbol {
             definition: index as u32,
             ..Symbol::default()
@@ -83,10 +89,8 @@ impl<'a> Symbols<'a> {
     #[inline]
     pub fn global(&mut self, id: u32) -> Result<Value> {
         let value = self.get(id)?.value;
-        ensure!(
-            value.is_global() && value.is_some(),
-            "id %{id} is used before it is declared"
-        );
+        let is_declared = value.is_global() && value.is_some();
+        ensure!(is_declared, "id %{id} is used before it is declared");
         Ok(value)
     }
 
@@ -106,11 +110,8 @@ impl<'a> Symbols<'a> {
             return Ok(Type::NONE);
         }
         let ty = self.global(source.ty)?.as_type();
-        ensure!(
-            globals.info(ty).kind != Kind::None,
-            "id %{} is not a type",
-            source.ty
-        );
+        let is_type = globals.info(ty).kind != Kind::None;
+        ensure!(is_type, "id %{} is not a type", source.ty);
         Ok(ty)
     }
 
@@ -143,11 +144,9 @@ impl<'a> Symbols<'a> {
     /// The set of an extended instruction.
     #[inline(always)]
     pub fn ext_set(&mut self, globals: &Globals, source: Instruction) -> Result<Option<ExtSet>> {
-        match source.op {
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
-                self.imported_set(globals, source.operands)
-            }
-            _ => Ok(None),
+        match source.op.is_extended() {
+            true => self.imported_set(globals, source.operands),
+            false => Ok(None),
         }
     }
 

@@ -80,9 +80,7 @@ pub fn give_benefit_of_doubt(binary: &Binary, error: Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{
-        body::belongs_in_block, declarations::may_be_global, preamble::is_preamble,
-    };
+    use super::super::placement::{belongs_in_block, is_preamble, may_be_global};
     use super::*;
 
     /// The name of an opcode says in which part of a module it stands.

@@ -1,7 +1,8 @@
 //! Carries a function without structured control flow as the list of instructions that it is.
 
-use super::body::{BodyLifter, belongs_in_block};
+use super::body::BodyLifter;
 use super::cfg::switch_targets;
+use super::placement::belongs_in_block;
 use super::symbols::literals;
 use crate::error::{Result, ensure};
 use crate::ir::{Inst, Label, Op, Type, Value};
