@@ -32,10 +32,8 @@ impl FunctionWriter<'_> {
     /// Writes a kind of access chain that the IR does not split into derefs.
     pub fn whole_chain(&mut self, value: Value, first_index: usize) {
         let chain = &self.func[value];
-        let (head, indices) = self
-            .func
-            .args_of(chain)
-            .split_at(first_index.min(self.func.args_of(chain).len()));
+        let args = self.func.args_of(chain);
+        let (head, indices) = args.split_at(first_index.min(args.len()));
         let mut words = Words::new();
         self.operands(head, &mut words);
         for &index in indices {

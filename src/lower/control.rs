@@ -1,57 +1,13 @@
 //! Writes constructs and jumps as blocks and branches, with as few blocks as SPIR-V allows.
 
+use super::blocks::OpenLoop;
 use super::function::FunctionWriter;
 use super::writer::{Words, literal_words};
 use crate::analysis::ConditionalJump;
-use crate::ir::{Effect, Flags, Function, Inst, Label, LabelMap, Loc, Op, Value};
-use smallvec::SmallVec;
-
-#[derive(Default)]
-pub struct Control {
-    targets: LabelMap<Target>,
-    loops: Vec<OpenLoop>,
-    /// The label of the current block.
-    block: u32,
-    block_is_merge: bool,
-    /// The loop whose header the current block is, until its `OpLoopMerge` has been written.
-    unannounced: Option<Value>,
-    /// Whether a pinned value has had to go through a phi.
-    pub has_lost_pin: bool,
-}
-
-/// The block for a label, and the branches to it so far.
-#[derive(Clone, Default)]
-struct Target {
-    id: u32,
-    /// For each branch, its block and then the id for each phi.
-    edges: SmallVec<[u32; 8]>,
-}
-
-struct OpenLoop {
-    exit: Label,
-    body: Label,
-    /// The end of the scope that stands for the continue target, if there is one.
-    continuing: Option<Label>,
-    /// Where the output has the header's first phi, and the operand for the continue target.
-    phis_at: usize,
-    continue_at: usize,
-}
+use crate::ir::{Effect, Flags, Inst, Label, Loc, Op, Value};
 
 /// The words of a header phi, whose last two are for the back edge.
 const HEADER_PHI_WORDS: usize = 7;
-
-impl Control {
-    pub fn new(func: &Function) -> Self {
-        Self {
-            targets: LabelMap::of(func),
-            ..Self::default()
-        }
-    }
-
-    pub fn enter_block(&mut self, id: u32) {
-        (self.block, self.block_is_merge) = (id, false);
-    }
-}
 
 impl FunctionWriter<'_> {
     pub fn arm(&mut self, arm: Label) {
@@ -73,13 +29,7 @@ impl FunctionWriter<'_> {
                 Op::Loop => self.loop_construct(value),
                 Op::Switch => self.switch(inst),
                 Op::Scope => self.scope(inst),
-                Op::Jump
-                    if self
-                        .innermost_loop()
-                        .is_some_and(|open| open.body == inst.label) =>
-                {
-                    self.back_edge(value, None)
-                }
+                Op::Jump if self.is_loop_body(inst.label) => self.back_edge(value, None),
                 Op::Jump => {
                     let to = self.edge(inst);
                     self.branch(inst.loc, Op::Branch, &[to]);
@@ -99,6 +49,10 @@ impl FunctionWriter<'_> {
 
     fn innermost_loop(&self) -> Option<&OpenLoop> {
         self.control.loops.last()
+    }
+
+    fn is_loop_body(&self, arm: Label) -> bool {
+        self.innermost_loop().is_some_and(|open| open.body == arm)
     }
 
     /// Whether a jump to `label` breaks or continues a loop. SPIR-V lets the break out of a switch
@@ -163,9 +117,8 @@ impl FunctionWriter<'_> {
         let edges = std::mem::take(&mut self.control.targets[label].edges);
         let phis = &self.func[label].phis;
         for (&phi, column) in phis.iter().zip(1..) {
-            let entries = edges
-                .chunks_exact(phis.len() + 1)
-                .map(|edge| [edge[column], edge[0]]);
+            let rows = edges.chunks_exact(phis.len() + 1);
+            let entries = rows.map(|edge| [edge[column], edge[0]]);
             let inst = &self.func[phi];
             let is_plain = !inst.flags.contains(Flags::NON_UNIFORM)
                 || !self.globals.info(inst.ty).is_plain_data();
@@ -238,25 +191,19 @@ impl FunctionWriter<'_> {
     fn branch_out(&mut self, exit: ConditionalJump, stay: u32) {
         let inst = &self.func[exit.construct];
         let (condition, leave) = (self.id(inst.args[0]), self.edge(&self.func[exit.leave]));
-        let [then, otherwise] = if exit.when {
-            [leave, stay]
-        } else {
-            [stay, leave]
+        let operands = match exit.when {
+            true => [condition, leave, stay],
+            false => [condition, stay, leave],
         };
-        self.branch(
-            inst.loc,
-            Op::BranchConditional,
-            &[condition, then, otherwise],
-        );
+        self.branch(inst.loc, Op::BranchConditional, &operands);
     }
 
     fn ends_loop_body(&self, exit: ConditionalJump, arm: Label, index: usize) -> bool {
         let func = self.func;
-        let mut rest = func[arm].insts[index + 1..]
-            .iter()
-            .filter(|&&value| !func[value].op.is_debug());
-        self.innermost_loop()
-            .is_some_and(|open| open.body == arm && open.exit == func[exit.leave].label)
+        let is_executable = |&&value: &&Value| !func[value].op.is_debug();
+        let mut rest = func[arm].insts[index + 1..].iter().filter(is_executable);
+        let is_left = |open: &OpenLoop| open.body == arm && open.exit == func[exit.leave].label;
+        self.innermost_loop().is_some_and(is_left)
             && func.target(arm) == Some(arm)
             && rest.nth(1).is_none()
     }
@@ -266,15 +213,12 @@ impl FunctionWriter<'_> {
         let (func, inst) = (self.func, &self.func[value]);
         let body = func[inst.label].arms[0];
         let (preheader, header) = (self.control.block, self.label_id(body));
-        let entries: Words = func[body]
-            .phis
-            .iter()
-            .map(|&phi| self.id(func[phi].args[0]))
-            .collect();
+        let phis = &func[body].phis;
+        let entries: Words = phis.iter().map(|&phi| self.id(func[phi].args[0])).collect();
         self.branch(inst.loc, Op::Branch, &[header]);
         self.start_block(header);
         let phis_at = self.out.words.len();
-        for (&phi, entry) in func[body].phis.iter().zip(entries) {
+        for (&phi, entry) in phis.iter().zip(entries) {
             self.ids[phi] = self.phi(&func[phi], [entry, preheader, entry, 0]);
         }
         self.control.unannounced = Some(value);
@@ -300,19 +244,14 @@ impl FunctionWriter<'_> {
 
     /// Without a `continue`, the last block serves as the continue target, unless it is a merge.
     fn back_edge(&mut self, jump: Value, exit: Option<ConditionalJump>) {
-        let has_target = self
-            .innermost_loop()
-            .is_some_and(|open| open.continuing.is_some());
-        if self.control.block_is_merge && !has_target {
+        let continuing = self.innermost_loop().and_then(|open| open.continuing);
+        if self.control.block_is_merge && continuing.is_none() {
             self.next_block();
         }
         let func = self.func;
         if let Some(exit) = exit {
-            for (&phi, &arg) in func[func[exit.construct].label]
-                .phis
-                .iter()
-                .zip(func.args(exit.stay))
-            {
+            let phis = &func[func[exit.construct].label].phis;
+            for (&phi, &arg) in phis.iter().zip(func.args(exit.stay)) {
                 self.ids[phi] = self.id(arg);
             }
         }
@@ -328,16 +267,13 @@ impl FunctionWriter<'_> {
     /// Fills in what the header says about the back edge, which the current block has just made.
     fn close_loop(&mut self, args: &[u32]) {
         let open = self.control.loops.last().expect("the loop is open");
-        self.out.words[open.continue_at] = open
-            .continuing
-            .map_or(self.control.block, |label| self.control.targets[label].id);
+        let continuing = open.continuing.map(|label| self.control.targets[label].id);
+        self.out.words[open.continue_at] = continuing.unwrap_or(self.control.block);
         let phis = self.out.words[open.phis_at..].chunks_exact_mut(HEADER_PHI_WORDS);
         for (index, phi) in phis.take(self.func[open.body].phis.len()).enumerate() {
             if let [.., value, parent] = phi {
-                (*value, *parent) = (
-                    args.get(index).copied().unwrap_or(*value),
-                    self.control.block,
-                );
+                *value = args.get(index).copied().unwrap_or(*value);
+                *parent = self.control.block;
             }
         }
     }
@@ -346,12 +282,8 @@ impl FunctionWriter<'_> {
     fn scope(&mut self, inst: &Inst) {
         let arm = self.func[inst.label].arms[0];
         if inst.flags.contains(Flags::CONTINUE) {
-            let open = self
-                .control
-                .loops
-                .last_mut()
-                .expect("the scope is in a loop");
-            open.continuing = Some(inst.label);
+            let open = self.control.loops.last_mut();
+            open.expect("the scope is in a loop").continuing = Some(inst.label);
             self.arm(arm);
             return self.arrive(inst.label);
         }
@@ -397,11 +329,8 @@ impl FunctionWriter<'_> {
         let default = labels[inst.default_arm()];
         let mut words = Words::from_slice(&[self.selector(inst.args[0]), default]);
         // A case must directly precede the one that it falls into.
-        let mut cases: Vec<_> = self
-            .code()
-            .cases(inst)
-            .filter(|&(_, arm)| labels[arm] != default)
-            .collect();
+        let cases = self.code().cases(inst);
+        let mut cases: Vec<_> = cases.filter(|&(_, arm)| labels[arm] != default).collect();
         cases.sort_by_key(|&(_, arm)| arm);
         for (constant, arm) in cases {
             words.extend(literal_words(self.globals, constant));

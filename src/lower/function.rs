@@ -1,6 +1,6 @@
 //! Writes a function's header and its straight-line instructions.
 
-use super::control::Control;
+use super::blocks::Control;
 use super::writer::{Words, Writer};
 use crate::analysis::root_of;
 use crate::error::{Result, bail};
@@ -9,7 +9,6 @@ use crate::ir::{
     ValueMap,
 };
 use crate::spv::{Section, Version};
-
 use spirv::Decoration;
 
 /// How many vectors of conditions are kept for reuse.
@@ -101,9 +100,8 @@ impl FunctionWriter<'_> {
                 inst.args = Operands::new([inst.args[0], func[store].as_store().value]);
             }
             if self.is_written[variable] {
-                inst.decorations = self
-                    .globals
-                    .undecorated(inst.decorations, Decoration::NonWritable);
+                let own = inst.decorations;
+                inst.decorations = self.globals.undecorated(own, Decoration::NonWritable);
             }
             self.set_line(inst.loc);
             self.write(variable, &inst);
@@ -157,10 +155,9 @@ impl FunctionWriter<'_> {
     fn note_uses(&mut self, value: Value) {
         let (func, inst) = (self.func, &self.func[value]);
         let mut mark = |arg| {
-            self.used
-                .get_mut(arg)
-                .into_iter()
-                .for_each(|used| *used = true)
+            if let Some(used) = self.used.get_mut(arg) {
+                *used = true;
+            }
         };
         match inst.op {
             op if op.is_numeric() || op.is_debug() => {}
@@ -180,11 +177,8 @@ impl FunctionWriter<'_> {
 
     fn note_uses_in(&mut self, arm: Label) {
         let place = &self.func[arm];
-        place
-            .phis
-            .iter()
-            .chain(&place.insts)
-            .for_each(|&value| self.note_uses(value));
+        let values = place.phis.iter().chain(&place.insts);
+        values.for_each(|&value| self.note_uses(value));
     }
 
     fn is_initializer(&self, global: Value) -> bool {
@@ -221,18 +215,13 @@ impl FunctionWriter<'_> {
     #[inline]
     pub fn instruction(&mut self, value: Value) {
         let inst = &self.func[value];
+        let first = inst.args[0];
         match inst.op {
             Op::SampledImage => return,
             Op::Load if self.used[value] && self.loads_descriptor(inst) => return,
-            Op::CopyObject | Op::Image
-                if inst.args[0].is_local() && self.is_made_on_use(inst.args[0]) =>
-            {
-                return;
-            }
+            Op::CopyObject | Op::Image if first.is_local() && self.is_made_on_use(first) => return,
             Op::AccessChain if !self.used[value] => return,
-            Op::Store if inst.args[0].is_local() && self.initializers[inst.args[0]] == value => {
-                return;
-            }
+            Op::Store if first.is_local() && self.initializers[first] == value => return,
             Op::DebugDeclare | Op::DebugValue if !self.is_describable(inst) => return,
             _ => self.set_location(inst.loc),
         }
@@ -264,16 +253,13 @@ impl FunctionWriter<'_> {
     /// Whether all that a debug record mentions has been written.
     fn is_describable(&self, record: &Inst) -> bool {
         let subject = self.code().inst(self.code().subject(record)).op;
+        let is_written = |&arg: &Value| match self.globals[arg].op {
+            _ if arg.is_local() => !self.is_made_on_use(arg),
+            Op::Variable => self.writer.global_ids[arg] != 0,
+            _ => arg.is_some(),
+        };
         (record.op == Op::DebugValue || matches!(subject, Op::Variable | Op::FunctionParameter))
-            && self
-                .func
-                .args_of(record)
-                .iter()
-                .all(|&arg| match self.globals[arg].op {
-                    _ if arg.is_local() => !self.is_made_on_use(arg),
-                    Op::Variable => self.writer.global_ids[arg] != 0,
-                    _ => arg.is_some(),
-                })
+            && self.func.args_of(record).iter().all(is_written)
     }
 
     /// Before SPIR-V 1.4, a choice between vectors takes a vector of conditions.
@@ -286,11 +272,8 @@ impl FunctionWriter<'_> {
             return self.write(value, inst);
         }
         let ty = self.globals.vector_type(condition, result.len);
-        let operands = [
-            self.splat(inst.args[0], ty),
-            self.id(inst.args[1]),
-            self.id(inst.args[2]),
-        ];
+        let [choice, then, otherwise] = inst.args.head();
+        let operands = [self.splat(choice, ty), self.id(then), self.id(otherwise)];
         self.ids[value] = self.write_words(inst, &operands);
     }
 
@@ -324,11 +307,7 @@ impl FunctionWriter<'_> {
 
     #[inline]
     fn write(&mut self, value: Value, inst: &Inst) {
-        let id = if inst.ty.is_some() {
-            self.writer.fresh_id()
-        } else {
-            0
-        };
+        let id = inst.ty.some().map_or(0, |_| self.writer.fresh_id());
         self.write_as(id, inst);
         self.ids[value] = id;
     }
@@ -347,14 +326,13 @@ impl FunctionWriter<'_> {
         });
         let start = self.writer.open(op, inst.ty, id, self.out);
         if let Some(number) = number {
-            self.out
-                .words
-                .extend([self.writer.global_id(self.globals.glsl), number]);
+            let set = self.writer.global_id(self.globals.glsl);
+            self.out.words.extend([set, number]);
         }
         for (position, &arg) in func.args_of(inst).iter().enumerate() {
             match self.ids.get(arg) {
                 Some(&id) => self.out.words.push(id),
-                // That is the write mask.
+                // SPIR-V has no operand for the write mask.
                 None if op == Op::Store && position == 2 => {}
                 None => self.writer.operand(self.globals, arg, &mut self.out.words),
             }

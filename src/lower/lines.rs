@@ -17,11 +17,10 @@ impl FunctionWriter<'_> {
         self.loc = loc;
         self.change_debug_part(old.scope, new.scope, debug::NO_SCOPE);
         self.change_debug_part(old.debug_line, new.debug_line, debug::NO_LINE);
+        let (globals, writer) = (&*self.globals, &mut *self.writer);
         match new.line.some() {
             _ if new.line == old.line => {}
-            Some(line) => self
-                .writer
-                .write(self.globals, &self.globals[line], 0, self.out),
+            Some(line) => writer.write(globals, &globals[line], 0, self.out),
             None => self.out.push(Op::NoLine, &[]),
         }
     }
@@ -40,11 +39,9 @@ impl FunctionWriter<'_> {
 
     /// Sets the `OpLine` alone, where no extended instruction may stand.
     pub fn set_line(&mut self, loc: Loc) {
-        let line = self.globals.location(loc).line;
-        let loc = self.globals.intern_location(Location {
-            line,
-            ..Location::default()
-        });
+        let mut location = self.globals.location(loc);
+        (location.scope, location.debug_line) = (Value::NONE, Value::NONE);
+        let loc = self.globals.intern_location(location);
         self.set_location(loc);
     }
 }

@@ -1,9 +1,8 @@
 //! IR to SPIR-V. SPIR-V's encoding rules live here, so that passes need not know them.
 
+mod blocks;
 mod chains;
-
 mod control;
-
 mod function;
 mod lines;
 mod sections;

@@ -7,24 +7,18 @@ use crate::spv::{Section, debug};
 
 pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> Result<Vec<u32>> {
     let globals = &module.globals;
-    let preamble = |writer: &mut Writer, ops: &[Op]| {
+    let mut preamble = |ops: &[Op]| {
         let mut section = Section::default();
         for inst in module.preamble.iter().filter(|inst| ops.contains(&inst.op)) {
             writer.write(globals, inst, 0, &mut section);
         }
         section
     };
-    let extensions = preamble(&mut writer, &[Op::Extension]);
-    let model = preamble(
-        &mut writer,
-        &[Op::MemoryModel, Op::SamplerImageAddressingModeNV],
-    );
-    let modes = preamble(&mut writer, &[Op::ExecutionMode, Op::ExecutionModeId]);
-    let sources = preamble(
-        &mut writer,
-        &[Op::Source, Op::SourceContinued, Op::SourceExtension],
-    );
-    let processed = preamble(&mut writer, &[Op::ModuleProcessed]);
+    let extensions = preamble(&[Op::Extension]);
+    let model = preamble(&[Op::MemoryModel, Op::SamplerImageAddressingModeNV]);
+    let modes = preamble(&[Op::ExecutionMode, Op::ExecutionModeId]);
+    let sources = preamble(&[Op::Source, Op::SourceContinued, Op::SourceExtension]);
+    let processed = preamble(&[Op::ModuleProcessed]);
     let entry_points = entry_points(&mut writer, module);
     for &global in module.kept.iter().chain(&module.epilogue) {
         writer.global_id(global);
@@ -37,15 +31,10 @@ pub fn write_module(mut writer: Writer, module: &Module, mut code: Section) -> R
         writer.write(globals, &globals[global], id, &mut code);
     }
 
-    let bound = writer.bound();
+    let (version, bound) = (globals.target.version.0, writer.bound());
+    let header = [spirv::MAGIC_NUMBER, version, module.generator, bound, 0];
     let mut head = Section::default();
-    head.words.extend([
-        spirv::MAGIC_NUMBER,
-        globals.target.version.0,
-        module.generator,
-        bound,
-        0,
-    ]);
+    head.words.extend(header);
     for &capability in &globals.target.capabilities {
         head.push(Op::Capability, &[capability]);
     }
@@ -87,10 +76,9 @@ fn entry_points(writer: &mut Writer, module: &Module) -> Section {
 
 /// Debug information may mention a variable or function, but does not keep it in the module.
 fn is_weak(globals: &Globals, user: &Inst, operand: Value) -> bool {
-    matches!(
-        globals[operand].op,
-        Op::Variable | Op::UntypedVariableKHR | Op::Function
-    ) && globals.debug_number(user).is_some()
+    let op = globals[operand].op;
+    matches!(op, Op::Variable | Op::UntypedVariableKHR | Op::Function)
+        && globals.debug_number(user).is_some()
 }
 
 /// Gives an id to all that the used globals use in turn. Returns the imports and the strings.
@@ -127,11 +115,8 @@ fn close_over_operands(writer: &mut Writer, globals: &Globals) -> (Section, Sect
 
 /// Specialization may leave an array without elements. That does no harm if the array has gone.
 fn check_array_lengths(writer: &Writer, globals: &Globals) -> Result {
-    let arrays = writer
-        .unvisited
-        .iter()
-        .map(|&global| &globals[global])
-        .filter(|inst| inst.op == Op::TypeArray);
+    let used = writer.unvisited.iter().map(|&global| &globals[global]);
+    let arrays = used.filter(|inst| inst.op == Op::TypeArray);
     for length in arrays.map(|array| array.args[1]) {
         if globals.bits(length) == Some(0) || globals.is_negative(length) {
             bail!(
@@ -164,9 +149,7 @@ fn declarations(writer: &mut Writer, globals: &Globals) -> Section {
                 }
                 section.close(start);
             }
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
-                extended(writer, globals, inst, id, &mut section)
-            }
+            op if op.is_extended() => extended(writer, globals, inst, id, &mut section),
             _ => match globals.location(inst.loc).line.some() {
                 Some(line) => {
                     writer.write(globals, &globals[line], 0, &mut section);
@@ -185,11 +168,8 @@ fn extended(writer: &mut Writer, globals: &Globals, inst: &Inst, id: u32, sectio
     let mut words = vec![writer.global_id(inst.ty.into()), id];
     for &operand in globals.args_of(inst) {
         if is_weak(globals, inst, operand) && writer.global_ids[operand] == 0 {
-            let none = Inst::new(
-                Op::ExtInst,
-                inst.ty,
-                [inst.args[0], Value::literal(debug::INFO_NONE)],
-            );
+            let args = [inst.args[0], Value::literal(debug::INFO_NONE)];
+            let none = Inst::new(Op::ExtInst, inst.ty, args);
             words.push(writer.fresh_id());
             writer.write(globals, &none, words[words.len() - 1], section);
         } else {

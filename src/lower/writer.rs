@@ -96,10 +96,9 @@ impl Writer {
     fn write_annotations(&mut self, globals: &Globals, inst: &Inst, id: u32) {
         if inst.name.is_some() {
             let start = self.names.open(Op::Name);
+            let name = globals.name_words(inst.name);
             self.names.words.push(id);
-            self.names
-                .words
-                .extend_from_slice(globals.name_words(inst.name));
+            self.names.words.extend_from_slice(name);
             self.names.close(start);
         }
         for (flag, decoration) in Flags::DECORATIONS {
@@ -120,17 +119,14 @@ impl Writer {
     }
 
     fn section_for(&mut self, op: Op) -> &mut Section {
-        if op == Op::MemberName {
-            &mut self.names
-        } else {
-            &mut self.decorations
+        match op {
+            Op::MemberName => &mut self.names,
+            _ => &mut self.decorations,
         }
     }
 }
 
 pub fn literal_words(globals: &Globals, constant: Value) -> SmallVec<[u32; 2]> {
-    globals
-        .code()
-        .info(constant)
-        .literal_words(globals.bits(constant).unwrap_or_default())
+    let bits = globals.bits(constant).unwrap_or_default();
+    globals.code().info(constant).literal_words(bits)
 }
