@@ -30,9 +30,7 @@ impl Simplifier {
         let lane = trace(b, vector, lane);
         match (lane.scalar, lane.vector) {
             (Some(scalar), _) => Some(scalar),
-            (_, Some((vector, lane))) => {
-                self.extract_from(b, value, vector, &[Value::literal(lane)])
-            }
+            (_, Some((from, lane))) => self.extract_from(b, value, from, &[Value::literal(lane)]),
             _ => Some(b.globals.undef(b.ty(value))),
         }
     }

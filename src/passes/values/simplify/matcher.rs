@@ -1,10 +1,9 @@
-//! The language of the algebraic rules, and the engine that applies them.
+//! Matches an algebraic rule against an instruction.
 
-use super::Simplifier;
-use super::outline::{Needs, Outline};
-use super::rules::rules_for;
-use crate::analysis::{float_to_bits, sign_extend};
-use crate::ir::{Args, Builder, Code, Flags, Op, Scalar, Type, TypeInfo, Value};
+use super::outline::Needs;
+use super::pattern::{SLOTS, Slots, Term, number_bits};
+use crate::analysis::sign_extend;
+use crate::ir::{Code, Flags, Op, Scalar, Type, TypeInfo, Value};
 
 pub struct Rule {
     pub pattern: Term,
@@ -15,38 +14,16 @@ pub struct Rule {
     pub condition: Option<fn(&Match) -> bool>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Term {
-    /// Any value, but the same one wherever the slot recurs.
-    Any(usize),
-    /// Likewise, any constant.
-    Constant(usize),
-    /// This number in every lane, as an integer, a float or a boolean.
-    Number(f64),
-    Apply(Op, &'static [Term]),
-}
-
-pub const SLOTS: usize = 6;
-
 /// What a pattern has matched.
 #[derive(Clone, Copy)]
 pub struct Match<'a> {
     pub code: Code<'a>,
     /// The type of the result.
     pub ty: Type,
-    slots: [Value; SLOTS],
+    pub slots: Slots,
     /// Whether all the matched instructions have relaxed precision, and whether any is exact.
-    is_relaxed: bool,
+    pub is_relaxed: bool,
     is_exact: bool,
-}
-
-/// The bits of a number in one lane of a type.
-pub fn number_bits(number: f64, info: &TypeInfo) -> Option<u64> {
-    match info.scalar {
-        Scalar::Float => float_to_bits(number, info.width),
-        Scalar::Other => None,
-        _ => Some(number as i64 as u64 & u64::MAX >> (64 - info.width)),
-    }
 }
 
 impl Match<'_> {
@@ -69,10 +46,8 @@ impl Match<'_> {
 
     /// The signed integer in all lanes of a constant.
     pub fn integer(&self, term: Term) -> Option<i64> {
-        Some(sign_extend(
-            self.code.globals.splat_bits(self.value(term))?,
-            self.info(term).width,
-        ))
+        let bits = self.code.globals.splat_bits(self.value(term))?;
+        Some(sign_extend(bits, self.info(term).width))
     }
 
     fn term(&mut self, term: &Term, value: Value) -> bool {
@@ -82,11 +57,9 @@ impl Match<'_> {
                 self.slots[slot] = self.slots[slot].some().unwrap_or(value);
                 self.slots[slot] == value
             }
+            Term::Number(_) if !value.is_global() => false,
             Term::Number(number) => {
-                let bits = value
-                    .is_global()
-                    .then(|| self.code.globals.splat_bits(value))
-                    .flatten();
+                let bits = self.code.globals.splat_bits(value);
                 bits.is_some() && bits == number_bits(number, self.code.info(value))
             }
             Term::Apply(op, terms) => {
@@ -98,27 +71,21 @@ impl Match<'_> {
     fn operands(&mut self, terms: &[Term], value: Value) -> bool {
         let inst = &self.code.func[value];
         let before = *self;
-        let matches = terms
-            .iter()
-            .zip(self.code.func.args_of(inst))
-            .all(|(term, &arg)| self.term(term, arg))
+        let args = self.code.func.args_of(inst).iter();
+        let mut in_order = terms.iter().zip(args.clone());
+        let matches = in_order.all(|(term, &arg)| self.term(term, arg))
             || inst.op.is_commutative() && {
                 *self = before;
-                terms
-                    .iter()
-                    .zip(self.code.args_of(inst).iter().rev())
-                    .all(|(term, &arg)| self.term(term, arg))
+                let mut swapped = terms.iter().zip(args.rev());
+                swapped.all(|(term, &arg)| self.term(term, arg))
             };
         if !matches {
             return false;
         }
         let (result, source) = (self.code.info(value), self.code.info(inst.args[0]));
-        let float_width = |info: &TypeInfo| {
-            if info.scalar == Scalar::Float {
-                info.width
-            } else {
-                0
-            }
+        let float_width = |info: &TypeInfo| match info.scalar {
+            Scalar::Float => info.width,
+            _ => 0,
         };
         let widths = float_width(result) | float_width(source);
         let keeps_bits = matches!(inst.op, Op::Select | Op::Bitcast);
@@ -135,7 +102,7 @@ impl Match<'_> {
 }
 
 impl Rule {
-    fn fit<'a>(&self, code: Code<'a>, value: Value) -> Option<Match<'a>> {
+    pub fn fit<'a>(&self, code: Code<'a>, value: Value) -> Option<Match<'a>> {
         let mut found = Match {
             code,
             ty: code.ty(value),
@@ -148,95 +115,4 @@ impl Rule {
             && self.condition.is_none_or(|condition| condition(&found));
         fits.then_some(found)
     }
-}
-
-impl Simplifier {
-    pub(super) fn apply_rules(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
-        let inst = &b.func[value];
-        let rules = rules_for(inst.op);
-        if rules.is_empty() {
-            return None;
-        }
-        let outline = Outline::of(b.code(), inst);
-        let may_fit = |rule: &&Rule| outline.may_match(rule.needs);
-        let first = rules.iter().position(|rule| may_fit(&rule))?;
-        self.apply_first(b, value, rules[first..].iter().filter(may_fit))
-    }
-
-    #[inline(never)]
-    pub(super) fn apply_first(
-        &mut self,
-        b: &mut Builder,
-        value: Value,
-        mut rules: impl Iterator<Item = &'static Rule>,
-    ) -> Option<Value> {
-        let (
-            rule,
-            Match {
-                ty,
-                slots,
-                is_relaxed,
-                ..
-            },
-        ) = rules.find_map(|rule| Some((rule, rule.fit(b.code(), value)?)))?;
-        self.flags.set(Flags::RELAXED, is_relaxed);
-        let result = self.instantiate(b, &rule.replacement, ty, &slots);
-        // Integer operations may change the signedness of their operands in passing.
-        Some(if b.ty(result) == ty {
-            result
-        } else {
-            self.emit(b, Op::Bitcast, ty, &[result])
-        })
-    }
-
-    /// Builds a term. `ty` is its type, unless it is a slot.
-    fn instantiate(
-        &mut self,
-        b: &mut Builder,
-        term: &Term,
-        ty: Type,
-        slots: &[Value; SLOTS],
-    ) -> Value {
-        match *term {
-            Term::Any(slot) | Term::Constant(slot) => slots[slot],
-            Term::Number(number) => {
-                let bits = number_bits(number, b.globals.info(ty))
-                    .expect("every type has the rules' numbers");
-                b.globals.splat(ty, bits)
-            }
-            Term::Apply(op, terms) => {
-                let args: Args = (terms.iter().enumerate())
-                    .map(|(index, term)| {
-                        let ty = operand_type(b, op, terms, index, ty, slots);
-                        self.instantiate(b, term, ty, slots)
-                    })
-                    .collect();
-                self.emit(b, op, ty, &args)
-            }
-        }
-    }
-}
-
-/// An operand has the type of the result, unless the operation compares, chooses or scales. Then
-/// it has that of the first slot in it or, for a number, beside it.
-fn operand_type(
-    b: &Builder,
-    op: Op,
-    terms: &[Term],
-    index: usize,
-    result: Type,
-    slots: &[Value; SLOTS],
-) -> Type {
-    fn first_slot(term: &Term) -> Option<usize> {
-        match *term {
-            Term::Any(slot) | Term::Constant(slot) => Some(slot),
-            Term::Number(_) => None,
-            Term::Apply(_, terms) => terms.iter().find_map(first_slot),
-        }
-    }
-    let compares = (Op::IEqual.0..=Op::FUnordGreaterThanEqual.0).contains(&op.0);
-    let differs = compares || matches!((op, index), (Op::Select, 0) | (Op::VectorTimesScalar, 1));
-    let slot = first_slot(&terms[index]).or_else(|| terms.iter().find_map(first_slot));
-    slot.filter(|_| differs)
-        .map_or(result, |slot| b.ty(slots[slot]))
 }

@@ -1,18 +1,19 @@
 //! Constant folding, instruction combining and CSE, as a reducer of the emitter. What a rule makes
 //! is simplified in turn, so a chain of rewrites takes one visit.
 
+mod apply;
 mod composites;
 mod lanes;
 mod matcher;
 mod operands;
 mod outline;
-
+mod pattern;
 #[cfg(test)]
 mod rule_tests;
 mod rules;
 
 use super::numbering::Numbering;
-use crate::analysis::{Lane, Lanes, constant_lanes, evaluate, lanes_in, mask_of, memory_flags};
+use crate::analysis::{Lanes, constant_lanes, evaluate};
 use crate::ir::{Args, Builder, Flags, Inst, Kind, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -32,19 +33,9 @@ impl Simplifier {
     }
 
     pub fn forget_since(&mut self, time: usize) {
-        self.numbering
-            .iter_mut()
-            .for_each(|numbering| numbering.forget_since(time));
-    }
-
-    /// Simplifies the operands of any instruction. Returns whether it did.
-    #[inline]
-    pub fn trim_operands(&self, b: &mut Builder, value: Value) -> bool {
-        self.numbering.is_some()
-            && match b.func[value].op {
-                Op::Store => trim_store(b, value),
-                _ => operands::skip_sign_casts(b, value),
-            }
+        if let Some(numbering) = &mut self.numbering {
+            numbering.forget_since(time);
+        }
     }
 
     /// The value that stands for an instruction without effects. Places it if that is itself.
@@ -76,11 +67,9 @@ impl Simplifier {
 
     /// Like `Builder::emit`, but simplified.
     pub fn emit(&mut self, b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Value {
-        let inst = b.func.make(op, ty, args);
-        let value = b.create(Inst {
-            flags: self.flags,
-            ..inst
-        });
+        let mut inst = b.func.make(op, ty, args);
+        inst.flags = self.flags;
+        let value = b.create(inst);
         self.simplest(b, value)
     }
 
@@ -127,24 +116,6 @@ impl Simplifier {
     }
 }
 
-/// Storing an undefined lane may as well leave what is there. A whole store stays whole, since it
-/// is shorter than any partial one.
-fn trim_store(b: &mut Builder, value: Value) -> bool {
-    let (code, store) = (b.code(), b.func[value].as_store());
-    let is_defined = |&lane: &u32| !Lane::trace(code, store.value, lane).is_undefined();
-    let defined = match store.mask {
-        _ if b.globals.is_undef(store.value) => Value::literal(0),
-        Inst::WHOLE => return false,
-        mask => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
-    };
-    let applies =
-        defined != store.mask && !memory_flags(code, &b.func[value]).contains(Flags::VOLATILE);
-    if applies {
-        b.func.set_arg(value, 2, defined);
-    }
-    applies
-}
-
 fn fold(b: &mut Builder, inst: &Inst) -> Option<Value> {
     let args = b.code().args_of(inst).iter();
     if !args.clone().all(|arg| arg.is_global()) {
@@ -159,8 +130,7 @@ fn fold(b: &mut Builder, inst: &Inst) -> Option<Value> {
         return Some(globals.constant_from_lanes(ty, &lanes));
     }
     let columns = lanes.chunks(lanes.len() / info.len as usize);
-    let columns: Args = columns
-        .map(|column| globals.constant_from_lanes(info.element, column))
-        .collect();
+    let constant = |column| globals.constant_from_lanes(info.element, column);
+    let columns: Args = columns.map(constant).collect();
     Some(globals.composite(ty, &columns))
 }

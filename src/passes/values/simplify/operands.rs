@@ -1,7 +1,9 @@
 //! Rewrites that apply to many opcodes alike, and so fit no row of the table of rules.
 
 use super::{Simplifier, fold};
-use crate::analysis::{Lane, changes_only_the_sign, speculation_cost};
+use crate::analysis::{
+    Lane, changes_only_the_sign, lanes_in, mask_of, memory_flags, speculation_cost,
+};
 use crate::ir::{Args, Builder, Class, Flags, Inst, Kind, Op, Value};
 use std::ops::Range;
 
@@ -9,30 +11,19 @@ use std::ops::Range;
 fn signless_operands(b: &Builder, inst: &Inst) -> Range<usize> {
     let is_arrayed = |image| b.globals.args(b.ty(image)).get(3) != Some(&Value::literal(0));
     match inst.op {
-        Op::IAdd
-        | Op::ISub
-        | Op::IMul
-        | Op::BitwiseAnd
-        | Op::BitwiseOr
-        | Op::BitwiseXor
-        | Op::IEqual
-        | Op::INotEqual
-        | Op::ULessThan
-        | Op::ULessThanEqual
-        | Op::UGreaterThan
-        | Op::UGreaterThanEqual => 0..2,
-        Op::AccessChain
-        | Op::ShiftLeftLogical
-        | Op::ShiftRightLogical
-        | Op::ShiftRightArithmetic => 1..2,
+        Op::IAdd | Op::ISub | Op::IMul | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor => 0..2,
+        Op::IEqual | Op::INotEqual => 0..2,
+        Op::ULessThan | Op::ULessThanEqual | Op::UGreaterThan | Op::UGreaterThanEqual => 0..2,
+        Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => 1..2,
+        Op::AccessChain => 1..2,
         Op::ImageFetch | Op::ImageRead | Op::ImageWrite if !is_arrayed(inst.args[0]) => 1..2,
         _ => 0..0,
     }
 }
 
-/// Returns whether there were any.
+/// Looks through casts that change only the signedness. Returns whether there were any.
 #[inline]
-pub fn skip_sign_casts(b: &mut Builder, user: Value) -> bool {
+fn skip_sign_casts(b: &mut Builder, user: Value) -> bool {
     let [first, second, _] = b.func[user].args.head();
     if (b.func.op(first) != Op::Bitcast) & (b.func.op(second) != Op::Bitcast) {
         return false;
@@ -48,7 +39,35 @@ pub fn skip_sign_casts(b: &mut Builder, user: Value) -> bool {
     b.func[user].args.head()[..2] != [first, second]
 }
 
+/// Storing an undefined lane may as well leave what is there. A whole store stays whole, since it
+/// is shorter than any partial one.
+fn trim_store(b: &mut Builder, value: Value) -> bool {
+    let (code, store) = (b.code(), b.func[value].as_store());
+    let is_defined = |&lane: &u32| !Lane::trace(code, store.value, lane).is_undefined();
+    let defined = match store.mask {
+        _ if b.globals.is_undef(store.value) => Value::literal(0),
+        Inst::WHOLE => return false,
+        mask => Value::literal(mask_of(lanes_in(mask.number()).filter(is_defined))),
+    };
+    let applies =
+        defined != store.mask && !memory_flags(code, &b.func[value]).contains(Flags::VOLATILE);
+    if applies {
+        b.func.set_arg(value, 2, defined);
+    }
+    applies
+}
+
 impl Simplifier {
+    /// Simplifies the operands of any instruction. Returns whether it did.
+    #[inline]
+    pub fn trim_operands(&self, b: &mut Builder, value: Value) -> bool {
+        self.numbering.is_some()
+            && match b.func[value].op {
+                Op::Store => trim_store(b, value),
+                _ => skip_sign_casts(b, value),
+            }
+    }
+
     /// `(c ? 1 : 2) + 3` becomes `c ? 4 : 5`.
     pub(super) fn fold_into_select(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         let inst = &b.func[value];
@@ -58,24 +77,19 @@ impl Simplifier {
         let (Op::Select, [condition, then, otherwise]) = (select.op, select.args.head()) else {
             return None;
         };
-        let is_constant = args[position + 1..]
-            .iter()
-            .chain([&then, &otherwise])
-            .all(|arg| arg.is_global());
-        let are_scalars = [value, condition]
-            .iter()
-            .all(|&value| b.info(value).kind == Kind::Scalar);
+        let sides = [then, otherwise];
+        let mut others = args[position + 1..].iter().chain(&sides);
+        let is_constant = others.all(|arg| arg.is_global());
+        let is_scalar = |value| b.info(value).kind == Kind::Scalar;
+        let are_scalars = is_scalar(value) && is_scalar(condition);
         if !is_constant || !are_scalars || speculation_cost(b.code(), value)? > 1 {
             return None;
         }
         let (inst, mut args) = (*inst, Args::from_slice(args));
-        let [then, otherwise] = [then, otherwise].map(|side| {
+        let [then, otherwise] = sides.map(|side| {
             args[position] = side;
-            let folded = Inst {
-                args: b.globals.list(&args),
-                ..inst
-            };
-            fold(b, &folded)
+            let args = b.globals.list(&args);
+            fold(b, &Inst { args, ..inst })
         });
         Some(self.emit(b, Op::Select, inst.ty, &[condition, then?, otherwise?]))
     }
@@ -90,9 +104,8 @@ impl Simplifier {
         let args = (0..2).find_map(|side| {
             let lane = |lane| Lane::trace(b.code(), factors[side], lane).scalar;
             let scalar = lane(0).filter(|scalar| scalar.is_local())?;
-            (1..info.len)
-                .all(|index| lane(index) == Some(scalar))
-                .then_some([factors[1 - side], scalar])
+            let is_splat = (1..info.len).all(|index| lane(index) == Some(scalar));
+            is_splat.then_some([factors[1 - side], scalar])
         })?;
         Some(self.emit(b, Op::VectorTimesScalar, ty, &args))
     }
@@ -111,19 +124,13 @@ impl Simplifier {
         if !info.is_plain_data() || inst.has_memory_operands() {
             return None;
         }
-        let whole = if base.is_global()
-            && b.info(base).class == Class::INPUT
-            && info.kind == Kind::Vector
-        {
+        let is_input = base.is_global() && b.info(base).class == Class::INPUT;
+        let whole = if is_input && info.kind == Kind::Vector {
             self.emit(b, Op::Load, whole_type, &[base])
         } else {
-            self.numbering.as_ref()?.find(
-                b.func,
-                &Inst {
-                    flags,
-                    ..Inst::new(Op::Load, whole_type, [base])
-                },
-            )?
+            let mut wanted = Inst::new(Op::Load, whole_type, [base]);
+            wanted.flags = flags;
+            self.numbering.as_ref()?.find(b.func, &wanted)?
         };
         Some(self.emit(b, Op::CompositeExtract, ty, &[whole, Value::literal(index)]))
     }

@@ -1,6 +1,6 @@
 //! A few bits about an instruction's first two operands, which turn most rules away unmatched.
 
-use super::matcher::Term;
+use super::pattern::Term;
 use crate::ir::{Code, Inst, Op, Scalar, Value};
 
 // Each operand has 32 bits. Those below these stand for its opcode, and several share each.
@@ -70,13 +70,11 @@ impl Outline {
         let bits = |operand: Value, other: Value| {
             let own = match code.func.get(operand) {
                 Some(inst) => {
-                    code.args_of(inst)
-                        .iter()
-                        .take(3)
-                        .fold(opcode_bit(inst.op), |bits, &arg| {
-                            bits | (HAS_CONSTANT * u32::from(arg.is_global()))
-                                | (HAS_OTHER * u32::from(arg == other))
-                        })
+                    let args = code.args_of(inst).iter().take(3);
+                    args.fold(opcode_bit(inst.op), |bits, &arg| {
+                        bits | (HAS_CONSTANT * u32::from(arg.is_global()))
+                            | (HAS_OTHER * u32::from(arg == other))
+                    })
                 }
                 None => bits_of_global(code, operand),
             };
@@ -87,10 +85,8 @@ impl Outline {
             [only] => pair(bits(only, Value::NONE), 0),
             [] => 0,
         };
-        Self([
-            bits,
-            bits.rotate_left(32 * u32::from(inst.op.is_commutative())),
-        ])
+        let swapped = bits.rotate_left(32 * u32::from(inst.op.is_commutative()));
+        Self([bits, swapped])
     }
 
     #[inline]
@@ -99,7 +95,7 @@ impl Outline {
     }
 }
 
-/// Goes by the first lane.
+/// The outline bits of a global. A vector is judged by its first lane.
 fn bits_of_global(code: Code, global: Value) -> u32 {
     let Some(bits) = code.globals.lane_bits(global, 0) else {
         return CONSTANT * u32::from(code.globals.is_constant(global));

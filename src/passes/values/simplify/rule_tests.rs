@@ -4,7 +4,8 @@
 //! and replacement are then evaluated on edge and random values.
 
 use super::Simplifier;
-use super::matcher::{Rule, SLOTS, Term, number_bits};
+use super::matcher::Rule;
+use super::pattern::{SLOTS, Term, number_bits};
 use super::rules::rules_for;
 use crate::analysis::{Lanes, constant_lanes, evaluate, float_from_bits, float_to_bits};
 use crate::ir::{

@@ -10,8 +10,9 @@
 
 #![allow(non_upper_case_globals, reason = "the rules read as algebra")]
 
-use super::matcher::{Match, Rule, Term};
+use super::matcher::{Match, Rule};
 use super::outline::Needs;
+use super::pattern::Term;
 use crate::analysis::{Bounds, float_from_bits, is_never_negative};
 use crate::ir::{Kind, Op, Scalar};
 
@@ -352,39 +353,28 @@ fn product_fits(m: &Match, factor: Term) -> bool {
 
 /// Whether `k` is at most `l`, as floats or as signed integers.
 fn are_ascending(m: &Match) -> bool {
-    let number = |bits| float_from_bits(bits, m.info(k).width);
+    let float = |term| float_from_bits(m.code.globals.splat_bits(m.value(term))?, m.info(k).width);
     match m.info(k).scalar {
-        Scalar::Float => constants(m)
-            .and_then(|(low, high)| number(low).zip(number(high)))
-            .is_some_and(|(low, high)| low <= high),
-        _ => m
-            .integer(k)
-            .zip(m.integer(l))
-            .is_some_and(|(low, high)| low <= high),
+        Scalar::Float => matches!((float(k), float(l)), (Some(low), Some(high)) if low <= high),
+        _ => matches!((m.integer(k), m.integer(l)), (Some(low), Some(high)) if low <= high),
     }
 }
 
 /// Whether shifting by `k` and then `l` stays within the width.
 fn shifts_add_up(m: &Match) -> bool {
     let width = i64::from(m.info(a).width);
-    let is_shift = |amount: &i64| (0..width).contains(amount);
-    let amounts = m
-        .integer(k)
-        .filter(is_shift)
-        .zip(m.integer(l).filter(is_shift));
-    amounts.is_some_and(|(first, second)| first + second < width)
-        && [k, l]
-            .iter()
-            .all(|&amount| i64::from(m.info(amount).width) == width)
+    let amount = |term| m.integer(term).filter(|amount| (0..width).contains(amount));
+    let is_as_wide = |term| m.info(term).width == m.info(a).width;
+    let stays_within = matches!((amount(k), amount(l)), (Some(x), Some(y)) if x + y < width);
+    stays_within && is_as_wide(k) && is_as_wide(l)
 }
 
 fn magnitudes_within(m: &Match, constant: Term, range: std::ops::RangeInclusive<f64>) -> bool {
     let info = m.info(constant);
     let is_float = info.scalar == Scalar::Float && info.kind != Kind::Matrix;
-    is_float
-        && m.lanes(constant, |bits| {
-            float_from_bits(bits, info.width).is_some_and(|x| range.contains(&x.abs()))
-        })
+    let is_within =
+        |bits| float_from_bits(bits, info.width).is_some_and(|x| range.contains(&x.abs()));
+    is_float && m.lanes(constant, is_within)
 }
 
 /// Whether `k` is a number that folds.
@@ -395,15 +385,11 @@ fn is_ordinary(m: &Match) -> bool {
 /// Whether the product and the quotient of `k` and `l` are far from overflow and underflow.
 fn are_moderate(m: &Match) -> bool {
     let limit = if m.info(k).width == 16 { 64.0 } else { 1e15 };
-    [k, l]
-        .into_iter()
-        .all(|constant| magnitudes_within(m, constant, 1.0 / limit..=limit))
+    magnitudes_within(m, k, 1.0 / limit..=limit) && magnitudes_within(m, l, 1.0 / limit..=limit)
 }
 
 /// Shaders add and subtract a large number on purpose, to round. Small ones are only offsets.
 fn are_comparable(m: &Match) -> bool {
     let limit = if m.info(k).width == 16 { 16.0 } else { 4096.0 };
-    [k, l]
-        .into_iter()
-        .all(|constant| magnitudes_within(m, constant, 0.0..=limit))
+    magnitudes_within(m, k, 0.0..=limit) && magnitudes_within(m, l, 0.0..=limit)
 }
