@@ -35,9 +35,8 @@ pub fn root_of(code: Code, mut pointer: Value) -> Value {
 
 #[inline]
 fn as_deref(code: Code<'_>, pointer: Value) -> Option<&Inst> {
-    code.func
-        .get(pointer)
-        .filter(|inst| inst.op == Op::AccessChain)
+    let inst = code.func.get(pointer)?;
+    (inst.op == Op::AccessChain).then_some(inst)
 }
 
 /// All that is known about the memory which a load or store touches.
@@ -46,24 +45,19 @@ pub fn memory_flags(code: Code, access: &Inst) -> Flags {
     let mut flags = access.flags;
     let target = &code.globals.target;
     if target.has_volatile || target.has_coherent {
-        flags |= code
-            .globals
-            .info(code.globals.info(pointer.ty).element)
-            .memory_flags();
+        let pointee = code.globals.info(pointer.ty).element;
+        flags |= code.globals.info(pointee).memory_flags();
     }
     while pointer.op == Op::AccessChain {
         flags |= pointer.flags;
         pointer = code.inst(pointer.args[0]);
     }
     if pointer.op != Op::Variable && !code.globals.info(pointer.ty).class.is_private() {
-        flags.set(
-            Flags::VOLATILE,
-            flags.contains(Flags::VOLATILE) || target.has_volatile,
-        );
-        flags.set(
-            Flags::COHERENT,
-            flags.contains(Flags::COHERENT) || target.has_coherent,
-        );
+        // A pointer of unknown origin may lead to any memory that the module qualifies.
+        let mut possible = Flags::empty();
+        possible.set(Flags::VOLATILE, target.has_volatile);
+        possible.set(Flags::COHERENT, target.has_coherent);
+        flags |= possible;
     }
     flags | pointer.flags
 }
@@ -98,22 +92,21 @@ impl Path {
     #[inline(always)]
     pub fn may_overlap(&self, other: &Path, code: Code) -> bool {
         // This settles most questions about locals and shared memory.
+        let is_plain = |class: Class| {
+            class == Class::FUNCTION || class == Class::WORKGROUP || class.is_buffer()
+        };
         let is_apart = self.class != other.class
-            && [self, other].iter().all(|path| {
-                path.class == Class::FUNCTION
-                    || path.class == Class::WORKGROUP
-                    || path.class.is_buffer()
-            })
+            && is_plain(self.class)
+            && is_plain(other.class)
             && !(self.class.is_buffer() && other.class.is_buffer());
         !is_apart && self.overlap(other, code) != Overlap::Disjoint
     }
 
     pub fn overlap(&self, other: &Path, code: Code) -> Overlap {
         if self.root != other.root {
-            return if self.roots_may_alias(other, code) {
-                Overlap::Possible
-            } else {
-                Overlap::Disjoint
+            return match self.roots_may_alias(other, code) {
+                true => Overlap::Possible,
+                false => Overlap::Disjoint,
             };
         }
         let mut certain = true;
@@ -142,10 +135,8 @@ impl Path {
 
     /// Whether it is known to hold all of the other.
     pub fn covers(&self, other: &Path, code: Code) -> bool {
-        matches!(
-            self.overlap(other, code),
-            Overlap::Equal | Overlap::Contains
-        )
+        let overlap = self.overlap(other, code);
+        matches!(overlap, Overlap::Equal | Overlap::Contains)
     }
 
     pub fn is_descriptor_array(&self, code: Code) -> bool {
@@ -161,12 +152,8 @@ impl Path {
         let generic = Class(StorageClass::Generic as u32);
         if is_external(self.class) && is_external(other.class) {
             // glslang leaves `Aliased` off buffers that GLSL lets alias.
-            let is_exclusive = |own: &Inst, other: &Inst| {
-                own.op == Op::Variable
-                    && other.op == Op::Variable
-                    && own.flags.contains(Flags::RESTRICT)
-            };
-            return !is_exclusive(a, b) && !is_exclusive(b, a);
+            let are_variables = a.op == Op::Variable && b.op == Op::Variable;
+            return !(are_variables && (a.flags | b.flags).contains(Flags::RESTRICT));
         }
         if self.class != other.class {
             return self.class == generic || other.class == generic;
@@ -185,12 +172,10 @@ impl Path {
 /// An index as a value plus a constant. A constant alone has `Value::NONE` for the value.
 #[inline(always)]
 fn split_offset(code: Code, index: Value) -> (Value, u64) {
-    let split = match code.func.get(index) {
-        Some(sum) if sum.op == Op::IAdd => code
-            .globals
-            .bits(sum.args[1])
-            .map(|offset| (sum.args[0], offset)),
-        _ => code.globals.bits(index).map(|offset| (Value::NONE, offset)),
+    let (base, offset) = match code.func.get(index) {
+        Some(sum) if sum.op == Op::IAdd => (sum.args[0], sum.args[1]),
+        _ => (Value::NONE, index),
     };
-    split.unwrap_or((index, 0))
+    let offset = code.globals.bits(offset);
+    offset.map_or((index, 0), |offset| (base, offset))
 }

@@ -71,25 +71,19 @@ pub fn call_sites(module: &Module) -> Vec<Vec<CallSite>> {
             }
         }
     };
-    module
-        .kept
-        .iter()
-        .chain(&module.epilogue)
-        .for_each(|&global| note(globals.code(), &globals[global], None));
+    for &global in module.kept.iter().chain(&module.epilogue) {
+        note(globals.code(), &globals[global], None);
+    }
     for (caller, func) in module.functions.iter().enumerate() {
         for &call in func.possible_calls() {
             let is_call = func[call].op.is_call() && func.is_tree();
-            note(
-                module.code(caller),
-                &func[call],
-                is_call.then_some(CallSite { caller, call }),
-            );
+            let site = is_call.then_some(CallSite { caller, call });
+            note(module.code(caller), &func[call], site);
         }
     }
     for (index, func) in module.functions.iter().enumerate() {
-        let is_linked = globals
-            .decoration(func.handle, Decoration::LinkageAttributes)
-            .is_some();
+        let linkage = globals.decoration(func.handle, Decoration::LinkageAttributes);
+        let is_linked = linkage.is_some();
         if is_fixed[index] || is_linked || !func.is_tree() || module.is_entry_point(func.handle) {
             sites[index].clear();
         }

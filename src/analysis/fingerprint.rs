@@ -25,10 +25,8 @@ impl Fingerprint {
     }
 
     pub fn of_function(func: &Function) -> Self {
-        Self::of(
-            func,
-            &[&func.params, &func.variables, &func[Label::BODY].insts],
-        )
+        let body = &func[Label::BODY].insts;
+        Self::of(func, &[&func.params, &func.variables, body])
     }
 
     fn of(func: &Function, lists: &[&[Value]]) -> Self {
@@ -63,10 +61,8 @@ impl Reader {
         if inst.op.is_debug() {
             return;
         }
-        self.define(
-            Token::Value(value),
-            Token::Inst(inst.op, inst.ty, inst.flags, inst.decorations),
-        );
+        let token = Token::Inst(inst.op, inst.ty, inst.flags, inst.decorations);
+        self.define(Token::Value(value), token);
         func.args_of(inst)
             .iter()
             .for_each(|&arg| self.refer(Token::Value(arg)));
@@ -75,10 +71,9 @@ impl Reader {
         } else if inst.op.is_construct() {
             for &label in func.arms(value).iter().chain([&inst.label]) {
                 self.define(Token::Label(label), Token::Place);
-                func[label]
-                    .phis
-                    .iter()
-                    .for_each(|&phi| self.instruction(func, phi));
+                for &phi in &func[label].phis {
+                    self.instruction(func, phi);
+                }
             }
         }
     }

@@ -55,10 +55,8 @@ impl Footprint {
             (Op::TraceRayKHR | Op::ExecuteCallableKHR | Op::ReportIntersectionKHR, _) => {
                 Memories::BUFFERS | Memories::OTHER
             }
-            (
-                Op::DemoteToHelperInvocation | Op::ImageRead | Op::ImageSparseRead | Op::ImageWrite,
-                _,
-            ) => Memories::BUFFERS,
+            (Op::ImageRead | Op::ImageSparseRead | Op::ImageWrite, _) => Memories::BUFFERS,
+            (Op::DemoteToHelperInvocation, _) => Memories::BUFFERS,
             (_, Effect::Barrier | Effect::Signal) => !Memories::PRIVATE,
             (_, Effect::Query | Effect::Construct | Effect::Terminator | Effect::Unknown) => {
                 Memories::all()
@@ -88,13 +86,10 @@ impl Footprint {
 }
 
 fn released(code: Code, semantics: Value) -> Memories {
-    let Some(semantics) = code
-        .globals
-        .index(semantics)
-        .map(MemorySemantics::from_bits_retain)
-    else {
+    let Some(bits) = code.globals.index(semantics) else {
         return !Memories::PRIVATE;
     };
+    let semantics = MemorySemantics::from_bits_retain(bits);
     let releases = MemorySemantics::RELEASE
         | MemorySemantics::ACQUIRE_RELEASE
         | MemorySemantics::SEQUENTIALLY_CONSISTENT;
@@ -105,9 +100,6 @@ fn released(code: Code, semantics: Value) -> Memories {
         (releases, Memories::OTHER),
     ];
     let is_released = |class| semantics.intersects(releases) && semantics.intersects(class);
-    classes
-        .into_iter()
-        .filter(|&(class, _)| is_released(class))
-        .map(|(_, memories)| memories)
-        .collect()
+    let released = classes.into_iter().filter(|&(class, _)| is_released(class));
+    released.map(|(_, memories)| memories).collect()
 }

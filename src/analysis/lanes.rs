@@ -26,10 +26,8 @@ impl Lane {
             }
             _ => None,
         };
-        Self {
-            scalar: Some(scalar),
-            vector,
-        }
+        let scalar = Some(scalar);
+        Self { scalar, vector }
     }
 
     pub fn trace(code: Code, vector: Value, lane: u32) -> Self {

@@ -10,38 +10,17 @@ pub fn speculation_cost(code: Code, value: Value) -> Option<usize> {
         return None;
     }
     Some(match inst.op {
-        Op::AccessChain
-        | Op::CompositeExtract
-        | Op::CompositeConstruct
-        | Op::CompositeInsert
-        | Op::VectorShuffle
-        | Op::CopyObject
-        | Op::Bitcast
-        | Op::FNegate
-        | Op::FAbs => 0,
+        Op::CompositeExtract | Op::CompositeConstruct | Op::CompositeInsert => 0,
+        Op::AccessChain | Op::VectorShuffle | Op::CopyObject | Op::Bitcast => 0,
+        Op::FNegate | Op::FAbs => 0,
         Op::Load if code.globals.is_image_or_sampler(inst.ty) => 0,
         Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => 3,
         Op::FDiv | Op::Sqrt | Op::InverseSqrt | Op::Exp2 | Op::Log2 | Op::Dot | Op::FMix => 2,
-        Op::Sin
-        | Op::Cos
-        | Op::Exp
-        | Op::Log
-        | Op::Pow
-        | Op::Length
-        | Op::Distance
-        | Op::Normalize
-        | Op::FMod
-        | Op::FRem
-        | Op::SmoothStep
-        | Op::Cross
-        | Op::Reflect
-        | Op::FaceForward => 4,
+        Op::Sin | Op::Cos | Op::Exp | Op::Log | Op::Pow | Op::FMod | Op::FRem | Op::SmoothStep => 4,
+        Op::Length | Op::Distance | Op::Normalize | Op::Cross | Op::Reflect | Op::FaceForward => 4,
         op if (Op::Tan.0..=Op::Atan2.0).contains(&op.0) => 12,
-        Op::MatrixTimesVector
-        | Op::VectorTimesMatrix
-        | Op::MatrixTimesScalar
-        | Op::OuterProduct
-        | Op::Refract => 8,
+        Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesScalar => 8,
+        Op::OuterProduct | Op::Refract => 8,
         Op::MatrixTimesMatrix | Op::Determinant | Op::MatrixInverse => 32,
         _ => 1,
     })

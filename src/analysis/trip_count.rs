@@ -59,6 +59,7 @@ impl<'a> Slice<'a> {
         while let Some(&value) = found.get(next) {
             next += 1;
             let inst = code.inst(value);
+            let is_computed = value.is_local() && inst.op != Op::Phi;
             let needs = match func[body].phis.iter().position(|&phi| phi == value) {
                 Some(position) if code.globals.is_constant(inst.args[0]) => {
                     let step = &func.args(func.terminator(body))[position];
@@ -66,13 +67,8 @@ impl<'a> Slice<'a> {
                     std::slice::from_ref(step)
                 }
                 _ if code.globals.is_constant(value) => &[],
-                _ if value.is_local()
-                    && inst.op != Op::Phi
-                    && inst.op.effect().is_repeatable()
-                    && next < MAX_SLICE =>
-                {
-                    code.args_of(inst)
-                }
+                _ if next >= MAX_SLICE => return None,
+                _ if is_computed && inst.op.effect().is_repeatable() => code.args_of(inst),
                 _ => return None,
             };
             for need in needs {
@@ -81,12 +77,8 @@ impl<'a> Slice<'a> {
                 }
             }
         }
-        let insts = func[body]
-            .insts
-            .iter()
-            .copied()
-            .filter(|value| found.contains(value))
-            .collect();
+        let all = func[body].insts.iter().copied();
+        let insts = all.filter(|value| found.contains(value)).collect();
         Some(Self {
             code,
             condition,
@@ -96,12 +88,10 @@ impl<'a> Slice<'a> {
     }
 
     fn run_until(&self, expected: bool, max_trips: usize) -> Option<usize> {
-        let lanes = |known: &[(Value, Lanes)], value: Value| match known
-            .iter()
-            .find(|(v, _)| *v == value)
-        {
-            Some((_, lanes)) => Some(lanes.clone()),
-            None => constant_lanes(self.code.globals, value),
+        let lanes = |known: &[(Value, Lanes)], value: Value| {
+            let own = known.iter().find(|(own, _)| *own == value);
+            own.map(|(_, lanes)| lanes.clone())
+                .or_else(|| constant_lanes(self.code.globals, value))
         };
         let entry =
             |&(phi, _): &(Value, Value)| Some((phi, lanes(&[], self.code.func[phi].args[0])?));
@@ -109,22 +99,16 @@ impl<'a> Slice<'a> {
         for trips in 0..=max_trips {
             for &value in &self.insts {
                 let inst = &self.code.func[value];
-                let operands: SmallVec<[Lanes; 2]> = self
-                    .code
-                    .args_of(inst)
-                    .iter()
-                    .map(|&arg| lanes(&known, arg))
-                    .collect::<Option<_>>()?;
+                let args = self.code.args_of(inst).iter();
+                let operands = args.map(|&arg| lanes(&known, arg));
+                let operands: SmallVec<[Lanes; 2]> = operands.collect::<Option<_>>()?;
                 known.push((value, evaluate(self.code, inst, &operands)?));
             }
             if (lanes(&known, self.condition)?[0] != 0) == expected {
                 return Some(trips);
             }
-            known = self
-                .phis
-                .iter()
-                .map(|&(phi, step)| Some((phi, lanes(&known, step)?)))
-                .collect::<Option<_>>()?;
+            let next = |&(phi, step): &(Value, Value)| Some((phi, lanes(&known, step)?));
+            known = self.phis.iter().map(next).collect::<Option<_>>()?;
         }
         None
     }

@@ -1,7 +1,6 @@
 //! How variables are used, through every deref.
 
 use crate::ir::{Class, Code, Effect, Flags, GlobalMap, Globals, Inst, Module, Op, Traits, Value};
-
 use spirv::{Capability, Decoration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,36 +119,28 @@ pub fn module_variable_uses(
 
 /// Whether nothing outside the shader's own code depends on how the variable is laid out.
 pub fn has_free_layout(code: Code, variable: Value) -> bool {
-    let (inst, pointer) = (code.inst(variable), code.info(variable));
-    let traits = code.globals.info(pointer.element).traits;
+    let (globals, inst, pointer) = (code.globals, code.inst(variable), code.info(variable));
+    let traits = globals.info(pointer.element).traits;
+    let harmless = [
+        Decoration::AliasedPointer,
+        Decoration::RestrictPointer,
+        Decoration::Coherent,
+        Decoration::NonWritable,
+    ];
     (pointer.class.is_private() || pointer.class == Class::WORKGROUP)
         && !inst.flags.intersects(Flags::VOLATILE | Flags::ALIASED)
         && !traits.contains(Traits::VOLATILE)
-        && !code
-            .globals
-            .is_decorated(pointer.element, Decoration::Block)
-        && (code.globals.annotations(inst.decorations).iter()).all(|annotation| {
-            let harmless = [
-                Decoration::AliasedPointer,
-                Decoration::RestrictPointer,
-                Decoration::Coherent,
-                Decoration::NonWritable,
-            ];
-            harmless
-                .into_iter()
-                .any(|decoration| annotation.parameters(decoration).is_some())
-        })
+        && !globals.is_decorated(pointer.element, Decoration::Block)
+        && (globals.annotations(inst.decorations).iter()).all(|own| own.is_among(&harmless))
 }
 
 fn is_divisible(globals: &Globals, constant: Value) -> bool {
     let (inst, info) = (&globals[constant], globals.info(globals[constant].ty));
     match inst.op {
         Op::ConstantComposite | Op::SpecConstantComposite if info.is_aggregate() => {
-            globals.args_of(inst).len() == info.len as usize
-                && globals
-                    .args_of(inst)
-                    .iter()
-                    .all(|&part| is_divisible(globals, part))
+            let parts = globals.args_of(inst);
+            parts.len() == info.len as usize
+                && parts.iter().all(|&part| is_divisible(globals, part))
         }
         op => matches!(op, Op::ConstantNull | Op::Undef) || !info.is_aggregate(),
     }
@@ -178,10 +169,8 @@ mod tests {
             let is_simple = uses.map(|(op, index)| {
                 !Use::of(&Inst::new(op, crate::ir::Type::NONE, []), index).is_complex(options)
             });
-            assert_eq!(
-                is_simple,
-                [allowed == 0, allowed == 1, allowed == 2, false, false, true]
-            );
+            let expected = [allowed == 0, allowed == 1, allowed == 2, false, false, true];
+            assert_eq!(is_simple, expected);
         }
     }
 }

@@ -13,18 +13,14 @@ const MAX_COST: usize = 10;
 const MAX_COST_IF_ASKED: usize = 64;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
-    let applies = b
-        .func
-        .touched(Op::If)
-        .any(|value| should_flatten(b.code(), value));
+    let is_flattened = |value| should_flatten(b.code(), value);
+    let applies = b.func.touched(Op::If).any(is_flattened);
     if applies {
-        b.rewrite_touched(
-            |op| op == Op::If,
-            |b, value| match should_flatten(b.code(), value) {
-                true => flatten(b, value),
-                false => b.place(value),
-            },
-        );
+        let visit = |b: &mut Builder, value| match should_flatten(b.code(), value) {
+            true => flatten(b, value),
+            false => b.place(value),
+        };
+        b.rewrite_touched(|op| op == Op::If, visit);
     }
     applies
 }
@@ -32,10 +28,9 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
 fn should_flatten(code: Code, construct: Value) -> bool {
     let (func, inst) = (code.func, &code.func[construct]);
     let control = SelectionControl::from_bits_retain(inst.args[1].number());
-    let mut budget = if control.contains(SelectionControl::FLATTEN) {
-        MAX_COST_IF_ASKED
-    } else {
-        MAX_COST
+    let mut budget = match control.contains(SelectionControl::FLATTEN) {
+        true => MAX_COST_IF_ASKED,
+        false => MAX_COST,
     };
     let is_cheap = |&arm: &Label| {
         func.target(arm) == Some(inst.label)
@@ -72,28 +67,17 @@ pub(super) fn flatten(b: &mut Builder, construct: Value) {
         b.place_all(&insts);
         jump
     });
-    for (index, phi) in std::mem::take(&mut b.func[exit].phis)
-        .into_iter()
-        .enumerate()
-    {
-        let args = [
-            condition,
-            b.func.args(then)[index],
-            b.func.args(otherwise)[index],
-        ];
+    let phis = std::mem::take(&mut b.func[exit].phis);
+    for (index, phi) in phis.into_iter().enumerate() {
+        let source = |jump| b.func.args(jump)[index];
+        let args = [condition, source(then), source(otherwise)];
         if args[1] == args[2] {
             b.replace(phi, args[1]);
             continue;
         }
-        let Inst {
-            ty, flags, name, ..
-        } = b.func[phi];
-        b.func[phi] = Inst {
-            flags,
-            name,
-            loc: b.loc,
-            ..Inst::new(Op::Select, ty, args)
-        };
+        let mut select = Inst::new(Op::Select, b.func[phi].ty, args);
+        (select.flags, select.name, select.loc) = (b.func[phi].flags, b.func[phi].name, b.loc);
+        b.func[phi] = select;
         b.place(phi);
     }
 }

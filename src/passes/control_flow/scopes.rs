@@ -46,10 +46,9 @@ fn visit_arm(b: &mut Builder, arm: Label, options: &Options) -> bool {
 /// and only when no other if follows it, unless the options say so.
 fn last_continues(func: &Function, scope: Value, options: &Options) -> usize {
     let exit = func[scope].label;
-    let mut rest = func
-        .executable(func[exit].arms[0])
-        .skip_while(|&value| !contains_jump_to(func, value, exit))
-        .skip(1);
+    let stays = |&value: &Value| !contains_jump_to(func, value, exit);
+    let insts = func.executable(func[exit].arms[0]);
+    let mut rest = insts.skip_while(stays).skip(1);
     usize::from(options.ifs.aggressive_last_continue || rest.all(|value| func[value].op != Op::If))
 }
 
@@ -59,9 +58,8 @@ fn return_directly(b: &mut Builder, arm: Label) -> bool {
     let [terminator, scope] = last[..] else {
         return false;
     };
-    if !matches!(b.func[terminator].op, Op::Return | Op::ReturnValue)
-        || b.func[scope].op != Op::Scope
-    {
+    let returns = matches!(b.func[terminator].op, Op::Return | Op::ReturnValue);
+    if !returns || b.func[scope].op != Op::Scope {
         return false;
     }
     let exit = b.func[scope].label;
@@ -82,14 +80,19 @@ fn jumps_to(func: &Function, construct: Value, label: Label) -> Args {
     jumps
 }
 
+/// The position of the first instruction that is or contains a jump to `label`.
+fn first_with_jump(func: &Function, insts: &[Value], label: Label) -> Option<usize> {
+    let has_jump = |&value: &Value| contains_jump_to(func, value, label);
+    insts.iter().position(has_jump)
+}
+
 /// The operands that `next`, which directly follows the target of `jump`, has when reached by it.
 fn as_seen_from(func: &Function, jump: Value, next: Value) -> Args {
     let phis = &func[func[jump].label].phis;
     let seen = |&arg: &Value| {
         let arg = func.resolve(arg);
-        phis.iter()
-            .position(|&phi| phi == arg)
-            .map_or(arg, |position| func.args(jump)[position])
+        let position = phis.iter().position(|&phi| phi == arg);
+        position.map_or(arg, |position| func.args(jump)[position])
     };
     func.args(next).iter().map(seen).collect()
 }
@@ -98,9 +101,7 @@ fn as_seen_from(func: &Function, jump: Value, next: Value) -> Args {
 fn shrink(b: &mut Builder, scope: Value, max_sinks: usize) -> bool {
     let (exit, arm) = (b.func[scope].label, b.func.arms(scope)[0]);
     let all = std::mem::take(&mut b.func[arm].insts);
-    let first = all
-        .iter()
-        .position(|&value| contains_jump_to(b.func, value, exit));
+    let first = first_with_jump(b.func, &all, exit);
     let (hoisted, insts) = all.split_at(first.unwrap_or(all.len()));
     let has_prefix = hoisted.iter().any(|&value| !b.func[value].op.is_debug());
     b.place_all(hoisted);
@@ -129,9 +130,8 @@ fn sinks_needed(
         if !inst.op.is_construct() || !contains_jump_to(func, value, exit) {
             continue;
         }
-        let next = &func[*insts[index + 1..]
-            .iter()
-            .find(|&&value| !func[value].op.is_debug())?];
+        let mut rest = insts[index + 1..].iter().map(|&value| &func[value]);
+        let next = rest.find(|next| !next.op.is_debug())?;
         let is_last = next.op == Op::Jump && (next.label == exit || Some(next.label) == as_good);
         let entries = jumps_to(func, value, inst.label).len();
         if !is_last && entries > usize::from(inst.op == Op::If) {
@@ -149,10 +149,7 @@ fn sinks_needed(
 
 /// Places `insts` so that nothing in them jumps to `exit`. Returns the jump there that must follow.
 fn place_with_one_exit(b: &mut Builder, insts: &[Value], exit: Label) -> Option<Value> {
-    let Some(index) = insts
-        .iter()
-        .position(|&value| contains_jump_to(b.func, value, exit))
-    else {
+    let Some(index) = first_with_jump(b.func, insts, exit) else {
         b.place_all(insts);
         return None;
     };
@@ -164,11 +161,9 @@ fn place_with_one_exit(b: &mut Builder, insts: &[Value], exit: Label) -> Option<
     let end = b.func[construct].label;
     match jumps_to(b.func, construct, end)[..] {
         [entry] if b.func[construct].op == Op::If => {
-            let arms = b.func.arms(construct);
-            let arm = *arms
-                .iter()
-                .find(|&&arm| b.func.terminator(arm) == entry)
-                .expect("only its arms go to an if's end");
+            let mut arms = b.func.arms(construct).iter();
+            let arm = arms.find(|&&arm| b.func.terminator(arm) == entry);
+            let arm = *arm.expect("only its arms go to an if's end");
             b.build(arm, |b| {
                 b.dissolve(end, arm);
                 b.place_all(rest);

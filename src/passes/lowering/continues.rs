@@ -11,28 +11,24 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     }
     let mut changed = false;
     let jumps = count_jumps(b.func);
-    b.rewrite_each(
-        |op| matches!(op, Op::Scope | Op::Loop),
-        |b, value| {
-            let (op, exit) = (b.func[value].op, b.func[value].label);
-            match (op, b.func.arms(value)) {
-                (Op::Scope, &[arm])
-                    if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) =>
-                {
-                    changed = true;
-                    return b.dissolve(exit, arm);
-                }
-                (Op::Loop, &[body]) => {
-                    if let Some(scope) = continue_scope(b.func, exit, body) {
-                        b.func[scope].flags |= Flags::CONTINUE;
-                        changed = true;
-                    }
-                }
-                _ => {}
+    let is_wanted = |op| matches!(op, Op::Scope | Op::Loop);
+    b.rewrite_each(is_wanted, |b, value| {
+        let (op, exit) = (b.func[value].op, b.func[value].label);
+        match (op, b.func.arms(value)) {
+            (Op::Scope, &[arm]) if jumps[exit] == u32::from(b.func.target(arm) == Some(exit)) => {
+                changed = true;
+                return b.dissolve(exit, arm);
             }
-            b.place(value);
-        },
-    );
+            (Op::Loop, &[body]) => {
+                if let Some(scope) = continue_scope(b.func, exit, body) {
+                    b.func[scope].flags |= Flags::CONTINUE;
+                    changed = true;
+                }
+            }
+            _ => {}
+        }
+        b.place(value);
+    });
     changed
 }
 

@@ -40,25 +40,21 @@ struct Breakable {
 
 impl Legalizer {
     fn arm(&mut self, b: &mut Builder, arm: Label) {
-        b.rewrite_where(
-            arm,
-            |op| op == Op::Jump || op.is_construct(),
-            |b, value| {
-                b.place(value);
-                match b.func[value].op {
-                    Op::Jump => self.note(b, value),
-                    _ => self.construct(b, value),
-                }
-            },
-        );
+        let is_wanted = |op: Op| op == Op::Jump || op.is_construct();
+        b.rewrite_where(arm, is_wanted, |b, value| {
+            b.place(value);
+            match b.func[value].op {
+                Op::Jump => self.note(b, value),
+                _ => self.construct(b, value),
+            }
+        });
     }
 
     fn note(&mut self, b: &Builder, jump: Value) {
         let label = b.func[jump].label;
         let depth = self.open.len();
-        let left = self
-            .loop_to_leave_directly(b, label)
-            .unwrap_or(depth.saturating_sub(1));
+        let direct = self.loop_to_leave_directly(b, label);
+        let left = direct.unwrap_or(depth.saturating_sub(1));
         let Some(innermost) = self.open.get_mut(left) else {
             return;
         };
@@ -111,20 +107,13 @@ impl Legalizer {
     }
 
     fn redirect(&mut self, b: &mut Builder, construct: Breakable) {
-        let Breakable {
-            exit,
-            breaks,
-            far_jumps,
-            ..
-        } = construct;
+        let (exit, breaks, far_jumps) = (construct.exit, construct.breaks, construct.far_jumps);
         let mut targets: Vec<Label> = far_jumps.iter().map(|&jump| b.func[jump].label).collect();
         targets.sort();
         targets.dedup();
         let undefs = |b: &mut Builder, label: Label| -> Args {
-            let phis = b.func[label].phis.clone();
-            phis.iter()
-                .map(|&phi| b.globals.undef(b.func[phi].ty))
-                .collect()
+            let types = b.func[label].phis.iter().map(|&phi| b.func[phi].ty);
+            types.map(|ty| b.globals.undef(ty)).collect()
         };
         let original: Vec<_> = (far_jumps.iter().chain(&breaks))
             .map(|&jump| (jump, b.func[jump].label, b.func.copy_args(jump)))

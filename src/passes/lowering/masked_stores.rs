@@ -9,37 +9,29 @@ use crate::passes::Options;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let is_partial = |store: &Inst| store.args[2] != Inst::WHOLE;
-    if !b
-        .func
-        .all(Op::Store)
-        .into_iter()
-        .any(|store| is_partial(&b.func[store]))
-    {
+    let mut stores = b.func.all(Op::Store).into_iter();
+    if !stores.any(|store| is_partial(&b.func[store])) {
         return false;
     }
-    b.rewrite_each(
-        |op| op == Op::Store,
-        |b, value| {
-            let inst = &b.func[value];
-            if !is_partial(inst) {
-                return b.place(value);
-            }
-            let (pointer, data, mask) = (inst.args[0], inst.args[1], inst.args[2].number());
-            if mask.count_ones() > 1 && b.info(pointer).class.is_private() {
-                let old = b.load(pointer);
-                let new = b.blend(old, data, mask);
-                b.store(pointer, new);
-                return;
-            }
-            for lane in lanes_in(mask) {
-                let index = b.globals.uint(lane);
-                let part = b.deref(pointer, index).expect("a mask is for a vector");
-                b.func[part].flags =
-                    b.inst(pointer).flags & (Flags::NON_UNIFORM | Flags::IN_BOUNDS);
-                let data = b.extract(data, lane);
-                b.store(part, data);
-            }
-        },
-    );
+    b.rewrite_op(Op::Store, |b, value| {
+        let inst = &b.func[value];
+        if !is_partial(inst) {
+            return b.place(value);
+        }
+        let (pointer, data, mask) = (inst.args[0], inst.args[1], inst.args[2].number());
+        if mask.count_ones() > 1 && b.info(pointer).class.is_private() {
+            let old = b.load(pointer);
+            let new = b.blend(old, data, mask);
+            b.store(pointer, new);
+            return;
+        }
+        for lane in lanes_in(mask) {
+            let index = b.globals.uint(lane);
+            let part = b.deref(pointer, index).expect("a mask is for a vector");
+            b.func[part].flags = b.inst(pointer).flags & (Flags::NON_UNIFORM | Flags::IN_BOUNDS);
+            let data = b.extract(data, lane);
+            b.store(part, data);
+        }
+    });
     true
 }

@@ -44,11 +44,8 @@ impl Forwarder {
     }
 
     pub fn forget_since(&mut self, time: usize) {
-        while self
-            .facts
-            .pop_if(|fact| !fact.access.is_older_than(time))
-            .is_some()
-        {}
+        let is_newer = |fact: &mut Fact| !fact.access.is_older_than(time);
+        while self.facts.pop_if(is_newer).is_some() {}
     }
 
     pub fn mark(&self) -> usize {
@@ -62,11 +59,8 @@ impl Forwarder {
             return hidden.iter().for_each(|&index| self.refute(index));
         }
         for (index, access) in self.refuted.drain(mark..) {
-            if let Some(fact) = self
-                .facts
-                .get_mut(index)
-                .filter(|fact| fact.access == access)
-            {
+            let fact = self.facts.get_mut(index);
+            if let Some(fact) = fact.filter(|fact| fact.access == access) {
                 fact.holds = true;
                 hidden.push(index);
             }
@@ -133,39 +127,30 @@ impl Forwarder {
 
     /// The newest fact about memory that is all of `path`, and maybe more.
     fn find(&self, code: Code, path: &Path) -> Option<&Fact> {
-        self.facts[self.recent()]
-            .iter()
-            .rev()
-            .find(|fact| fact.holds && fact.path.root == path.root && fact.path.covers(path, code))
+        let covers = |fact: &Fact| fact.path.root == path.root && fact.path.covers(path, code);
+        let mut facts = self.facts[self.recent()].iter();
+        facts.rfind(|fact| fact.holds && covers(fact))
     }
 
     fn load(&mut self, b: &mut Builder, simplifier: &mut Simplifier, load: Value) -> Value {
         let path = Path::of(b.code(), b.func[load].pointer());
-        let known = (self.find(b.code(), &path))
-            .filter(|fact| can_stand_for(b.code(), fact.value, load))
-            .and_then(|fact| {
-                part_of(
-                    b,
-                    simplifier,
-                    fact.value,
-                    &path.indices[fact.path.indices.len()..],
-                )
-            });
-        known
-            .filter(|&known| b.ty(known) == b.ty(load))
-            .unwrap_or_else(|| {
-                b.place(load);
-                self.learn(path, load, load);
-                load
-            })
+        if let Some(fact) = self.find(b.code(), &path)
+            && can_stand_for(b.code(), fact.value, load)
+            && let inner = &path.indices[fact.path.indices.len()..]
+            && let Some(known) = part_of(b, simplifier, fact.value, inner)
+            && b.ty(known) == b.ty(load)
+        {
+            return known;
+        }
+        b.place(load);
+        self.learn(path, load, load);
+        load
     }
 
     fn store(&mut self, b: &mut Builder, value: Value) -> Value {
         let (code, store) = (b.code(), b.func[value].as_store());
-        let (path, is_tracked) = (
-            Path::of(code, store.pointer),
-            is_trackable(code, &b.func[value]),
-        );
+        let path = Path::of(code, store.pointer);
+        let is_tracked = is_trackable(code, &b.func[value]);
         let is_there = |fact: &Fact| {
             fact.path.indices.len() == path.indices.len() && fact.value == store.value
         };
@@ -207,16 +192,11 @@ fn part_of(
     }
     let mut args = Args::from_slice(&[whole]);
     for &index in indices {
-        args.push(Value::literal(
-            b.globals
-                .index(index)
-                .filter(|&index| index <= u16::MAX.into())?,
-        ));
+        let index = u16::try_from(b.globals.index(index)?).ok()?;
+        args.push(Value::literal(index.into()));
     }
     let ty = b.globals.path_type(b.ty(whole), &args[1..])?;
-    let is_divisible = !b
-        .info(whole)
-        .traits
-        .intersects(Traits::STORAGE_ONLY | Traits::UNSIZED);
+    let traits = b.info(whole).traits;
+    let is_divisible = !traits.intersects(Traits::STORAGE_ONLY | Traits::UNSIZED);
     is_divisible.then(|| simplifier.emit(b, Op::CompositeExtract, ty, &args))
 }

@@ -47,10 +47,8 @@ fn find_dead(code: Code, arm: Label, overwritten: &mut Vec<Path>, dead: &mut Vec
                 let reads = Footprint::of(code, inst).reads;
                 let own = inst.op.is_access().then(|| Path::of(code, inst.pointer()));
                 overwritten.retain(|path| {
-                    !reads.intersects(Memories::of(path.class))
-                        && own
-                            .as_ref()
-                            .is_none_or(|own| path.overlap(own, code) == Overlap::Disjoint)
+                    let is_apart = |own| path.overlap(own, code) == Overlap::Disjoint;
+                    !reads.intersects(Memories::of(path.class)) && own.as_ref().is_none_or(is_apart)
                 });
             }
         }

@@ -21,10 +21,8 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         code.info(variable).class.is_buffer()
             && !code.inst(variable).flags.contains(Flags::READ_ONLY)
     };
-    let mut candidates: Vec<Value> = module
-        .variables()
-        .filter(|&variable| is_candidate(module.globals.code(), variable))
-        .collect();
+    let is_global_candidate = |&variable: &Value| is_candidate(module.globals.code(), variable);
+    let mut candidates: Vec<Value> = module.variables().filter(is_global_candidate).collect();
     if candidates.is_empty() || module.globals.target.has(Capability::Linkage) {
         return false;
     }
@@ -61,19 +59,15 @@ fn writes_of(code: Code, inst: &Inst) -> Writes {
     match code.effect(inst) {
         Effect::Store | Effect::Atomic => {
             let root = root_of(code, inst.pointer());
-            let (memories, is_variable) = (
-                Memories::of(code.info(root).class),
-                code.inst(root).op == Op::Variable,
-            );
+            let memories = Memories::of(code.info(root).class);
             match memories.intersects(Memories::BUFFERS | Memories::OTHER) {
                 false => Writes::Nothing,
-                true if is_variable => Writes::BufferVariables,
+                true if code.inst(root).op == Op::Variable => Writes::BufferVariables,
                 true => Writes::Anything,
             }
         }
-        _ if inst.op == Op::FunctionCall || Footprint::of(code, inst).writes.is_empty() => {
-            Writes::Nothing
-        }
+        _ if inst.op == Op::FunctionCall => Writes::Nothing,
+        _ if Footprint::of(code, inst).writes.is_empty() => Writes::Nothing,
         _ => Writes::Anything,
     }
 }

@@ -2,7 +2,7 @@
 //! and that do nothing else. Such a call is numbered, hoisted and removed like arithmetic.
 
 use crate::analysis::{CallGraph, may_leave_arm, memory_flags, root_of};
-use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op};
+use crate::ir::{Code, Effect, Flags, Inst, Label, Module, Op, Value};
 use crate::passes::Options;
 
 pub fn run(module: &mut Module, _: &Options) -> bool {
@@ -19,21 +19,14 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         let mut calls = Vec::new();
         let mut has_no_effect = code.info(code.func.handle).is_plain_data();
         code.func.walk(Label::BODY, &mut |value, inst| {
-            let calls_pure = inst.op == Op::FunctionCall
-                && code
-                    .globals
-                    .function_index(inst.args[0])
-                    .is_some_and(|callee| is_pure[callee]);
+            let callee = || code.globals.function_index(inst.args[0]);
+            let calls_pure = inst.op == Op::FunctionCall && callee().is_some_and(|at| is_pure[at]);
             calls.extend(calls_pure.then_some(value));
             has_no_effect = has_no_effect && (calls_pure || stays_inside(code, inst));
         });
         // A handle may be uniform only where the call is, and a pointer may be to anything.
-        is_pure[index] = has_no_effect
-            && code
-                .func
-                .params
-                .iter()
-                .all(|&param| code.info(param).is_plain_data());
+        let is_plain = |&param: &Value| code.info(param).is_plain_data();
+        is_pure[index] = has_no_effect && code.func.params.iter().all(is_plain);
         changed |= module.edit(index, |b| {
             calls
                 .iter()
@@ -47,10 +40,9 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
 fn stays_inside(code: Code, inst: &Inst) -> bool {
     match inst.op.effect() {
         Effect::Construct | Effect::Debug => true,
-        Effect::Terminator => matches!(
-            inst.op,
-            Op::Jump | Op::Return | Op::ReturnValue | Op::Unreachable
-        ),
+        Effect::Terminator => {
+            [Op::Jump, Op::Return, Op::ReturnValue, Op::Unreachable].contains(&inst.op)
+        }
         Effect::Load | Effect::Store => {
             let root = root_of(code, inst.args[0]);
             let is_own = root.is_local() && code.func[root].op == Op::Variable;

@@ -2,40 +2,28 @@
 //! leaves out the types and constants that nothing uses.
 
 use crate::ir::{
-    Annotation, Class, Code, EntryPoint, Flags, GlobalMap, Globals, Inst, Label, Module, Op, Value,
+    Annotation, Class, Code, Flags, GlobalMap, Globals, Inst, Label, Module, Op, Value,
 };
 use crate::passes::{Options, Preserve};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionModel};
 
 pub fn run(module: &mut Module, options: &Options) -> bool {
     let is_used = find_used(module, options.preserve, Reachability::mark_all_in);
-    let Module {
-        globals,
-        kept,
-        entry_points,
-        functions,
-        ..
-    } = module;
-    let size = |kept: &Vec<_>, entries: &[EntryPoint]| {
-        kept.len()
-            + entries
-                .iter()
-                .map(|entry| entry.interface.len())
-                .sum::<usize>()
+    let size = |module: &Module| {
+        let entries = module.entry_points.iter();
+        let listed: usize = entries.map(|entry| entry.interface.len()).sum();
+        listed + module.kept.len() + module.functions.len()
     };
-    let before = size(kept, entry_points);
-    kept.retain(|&global| {
-        is_used[global]
-            && (is_root(globals, global)
-                || !globals.is_constant(global) && globals[global].ty.is_some())
-    });
-    entry_points
-        .iter_mut()
-        .for_each(|entry| entry.interface.retain(|&variable| is_used[variable]));
-    let changed =
-        size(kept, entry_points) < before || functions.iter().any(|func| !is_used[func.handle]);
+    let (before, globals) = (size(module), &module.globals);
+    let is_object = |global: Value| !globals.is_constant(global) && globals[global].ty.is_some();
+    let stays =
+        |&global: &Value| is_used[global] && (is_root(globals, global) || is_object(global));
+    module.kept.retain(stays);
+    for entry in &mut module.entry_points {
+        entry.interface.retain(|&variable| is_used[variable]);
+    }
     module.retain_functions(|handle| is_used[handle]);
-    changed
+    size(module) < before
 }
 
 /// Removes only functions, which takes less looking.
@@ -56,13 +44,10 @@ fn is_root(globals: &Globals, global: Value) -> bool {
         globals.target.has(Capability::Linkage)
             && globals.is_decorated(global, Decoration::LinkageAttributes)
     };
+    let is_input = || globals.info(inst.ty).class == Class::INPUT;
     match inst.op {
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR => true,
-        _ if inst.flags.contains(Flags::OBSERVED)
-            && globals.info(inst.ty).class != Class::INPUT =>
-        {
-            true
-        }
+        _ if inst.flags.contains(Flags::OBSERVED) && !is_input() => true,
         _ if inst.decorations.is_empty() || inst.ty.is_none() => false,
         op => {
             is_linked()
@@ -94,21 +79,14 @@ fn find_used(
     };
     let preserves_any = preserve.intersects(Preserve::BINDINGS | Preserve::SPEC_CONSTANTS);
     let handles = module.functions.iter().map(|func| &func.handle);
-    for &global in module
-        .kept
-        .iter()
-        .chain(&module.epilogue)
-        .chain(handles)
-        .filter(|&&global| {
-            is_root(globals, global) || preserves_any && is_preserved(globals, global, preserve)
-        })
-    {
-        reachability.mark(global);
+    for &global in module.kept.iter().chain(&module.epilogue).chain(handles) {
+        if is_root(globals, global) || preserves_any && is_preserved(globals, global, preserve) {
+            reachability.mark(global);
+        }
     }
-    module
-        .preamble
-        .iter()
-        .for_each(|inst| reachability.mark_operands(globals.code(), inst));
+    for inst in &module.preamble {
+        reachability.mark_operands(globals.code(), inst);
+    }
     for entry in &module.entry_points {
         reachability.mark(entry.function);
         // The next stage may read an output that this one never writes.
@@ -122,11 +100,9 @@ fn find_used(
                     && !matches!(class, Class::PRIVATE | Class::WORKGROUP)
                 || globals[variable].flags.contains(Flags::OBSERVED)
         };
-        entry
-            .interface
-            .iter()
-            .filter(stays)
-            .for_each(|&variable| reachability.mark(variable));
+        for &variable in entry.interface.iter().filter(stays) {
+            reachability.mark(variable);
+        }
     }
     while let Some(global) = reachability.pending.pop() {
         if globals.debug_number(&globals[global]).is_none() {

@@ -15,11 +15,8 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     if options.for_size || b.func.touched(Op::Loop).next().is_none() {
         return false;
     }
-    let code = b.code();
-    let mut finder = InvariantFinder {
-        code,
-        homes: ValueMap::with_len(code.func.value_count()),
-    };
+    let (code, homes) = (b.code(), ValueMap::with_len(b.func.value_count()));
+    let mut finder = InvariantFinder { code, homes };
     let loops = Vec::from_iter(b.func.touched(Op::Loop)).into_iter().rev();
     let plan: FxHashMap<_, _> = loops
         .map(|construct| (construct, finder.invariants(construct)))
@@ -28,19 +25,16 @@ pub fn run(b: &mut Builder, options: &Options) -> bool {
     if plan.is_empty() {
         return false;
     }
-    b.rewrite_touched(
-        |op| op == Op::Loop,
-        |b, value| {
-            if let Some(invariants) = plan.get(&value) {
-                let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
-                b.func[body]
-                    .insts
-                    .retain(|value| moving.next_if_eq(&&*value).is_none());
-                b.place_all(invariants);
-            }
-            b.place(value);
-        },
-    );
+    let is_loop = |op| op == Op::Loop;
+    b.rewrite_touched(is_loop, |b, value| {
+        if let Some(invariants) = plan.get(&value) {
+            let (body, mut moving) = (b.func.arms(value)[0], invariants.iter().peekable());
+            let insts = &mut b.func[body].insts;
+            insts.retain(|value| moving.next_if_eq(&&*value).is_none());
+            b.place_all(invariants);
+        }
+        b.place(value);
+    });
     true
 }
 
@@ -60,13 +54,11 @@ impl InvariantFinder<'_> {
         let (mut invariants, mut is_certain) = (Vec::new(), true);
         for &value in &body.insts {
             let inst = &func[value];
-            let moves = code
-                .args_of(inst)
-                .iter()
-                .all(|&arg| self.homes[arg] != construct)
+            let is_outside = |&arg: &Value| self.homes[arg] != construct;
+            let is_cheap = || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST);
+            let moves = code.args_of(inst).iter().all(is_outside)
                 && may_leave_arm(code, inst)
-                && (is_certain
-                    || speculation_cost(code, value).is_some_and(|cost| cost <= MAX_COST))
+                && (is_certain || is_cheap())
                 && self.frees_registers(value);
             if moves {
                 invariants.push(value);
@@ -74,10 +66,8 @@ impl InvariantFinder<'_> {
             }
             self.homes[value] = construct;
             if inst.op.is_construct() {
-                func[inst.label]
-                    .phis
-                    .iter()
-                    .for_each(|&phi| self.homes[phi] = construct);
+                let phis = &func[inst.label].phis;
+                phis.iter().for_each(|&phi| self.homes[phi] = construct);
             }
             is_certain =
                 is_certain && !inst.op.is_construct() && inst.op.effect() != Effect::Unknown;
@@ -87,20 +77,14 @@ impl InvariantFinder<'_> {
 
     fn frees_registers(&self, value: Value) -> bool {
         let code = self.code;
-        let mut operands = code
-            .func
-            .args(value)
-            .iter()
-            .filter(|arg| arg.is_local())
-            .peekable();
+        let args = code.func.args(value).iter();
+        let mut operands = args.filter(|arg| arg.is_local()).peekable();
         if operands.peek().is_none() || !code.info(value).has_lanes() {
             return false;
         }
         let uses = code.func.uses();
-        let freed: u32 = operands
-            .filter(|&&arg| uses[arg] == 1)
-            .map(|&arg| code.info(arg).len)
-            .sum();
+        let dying = operands.filter(|&&arg| uses[arg] == 1);
+        let freed: u32 = dying.map(|&arg| code.info(arg).len).sum();
         freed >= code.info(value).len
     }
 }

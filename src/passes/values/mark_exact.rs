@@ -20,28 +20,26 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
             reads_outputs |= role != Use::Store && code.info(variable).class == Class::OUTPUT;
         });
     }
-    for index in module.trees() {
-        module.edit(index, |b| {
-            let code = b.code();
-            let is_other_output = |store: &Inst| {
-                let root = root_of(code, store.args[0]);
-                root.is_global()
-                    && code.info(root).class == Class::OUTPUT
-                    && !code.globals.is_invariant_output(root)
-            };
-            let needed = Liveness::new(code, |inst| {
-                inst.op != Op::Store || reads_outputs || !is_other_output(inst)
-            });
-            let mut exact = Vec::new();
-            code.func.walk(Label::BODY, &mut |value, _| {
-                exact.extend(needed.is_live(value).then_some(value))
-            });
-            exact
-                .into_iter()
-                .for_each(|value| b.func[value].flags |= Flags::EXACT);
-            true
+    module.edit_trees(|b| {
+        let code = b.code();
+        let is_other_output = |store: &Inst| {
+            let root = root_of(code, store.args[0]);
+            root.is_global()
+                && code.info(root).class == Class::OUTPUT
+                && !code.globals.is_invariant_output(root)
+        };
+        let needed = Liveness::new(code, |inst| {
+            inst.op != Op::Store || reads_outputs || !is_other_output(inst)
         });
-    }
+        let mut exact = Vec::new();
+        code.func.walk(Label::BODY, &mut |value, _| {
+            exact.extend(needed.is_live(value).then_some(value))
+        });
+        exact
+            .into_iter()
+            .for_each(|value| b.func[value].flags |= Flags::EXACT);
+        true
+    });
     module.touch_all();
     true
 }

@@ -19,20 +19,17 @@ const MAX_PARTS: usize = 1 << 15;
 
 pub fn run(b: &mut Builder, _: &Options) -> bool {
     let is_candidate = |&&variable: &&Value| {
-        let (inst, info) = (
-            &b.func[variable],
-            b.globals.info(b.code().pointee(variable)),
-        );
+        let inst = &b.func[variable];
+        let info = b.globals.info(b.code().pointee(variable));
         inst.op == Op::Variable
             && !inst.flags.contains(Flags::VOLATILE)
             && info.is_aggregate()
             && (Traits::HANDLE | Traits::MATRIX).contains(info.traits)
     };
     let candidates = b.func.variables.iter().filter(is_candidate);
+    let arrays = candidates.map(|&variable| (variable, Array::default()));
     let mut survey = Survey {
-        arrays: candidates
-            .map(|&variable| (variable, Array::default()))
-            .collect(),
+        arrays: arrays.collect(),
         ..Survey::default()
     };
     survey.drop_computed_arrays(b.code());
@@ -44,10 +41,8 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
     if plan.sources.is_empty() {
         return false;
     }
-    b.rewrite_each(
-        |op| matches!(op, Op::Load | Op::Store),
-        |b, value| plan.redirect(b, value),
-    );
+    let is_access = |op| matches!(op, Op::Load | Op::Store);
+    b.rewrite_each(is_access, |b, value| plan.redirect(b, value));
     b.prepend(|b| {
         for &(constant, variable) in &plan.initialized {
             b.store(variable, constant);
@@ -111,31 +106,26 @@ impl Survey {
                     }
                 }
             }
-            code.func
-                .arms(value)
-                .iter()
-                .for_each(|&arm| self.arm(code, arm));
+            for &inner in code.func.arms(value) {
+                self.arm(code, inner);
+            }
         }
         self.is_open[arm] = false;
     }
 
     fn is_stored(&self, variable: &Value) -> bool {
-        let first = self
-            .arrays
-            .get(variable)
-            .and_then(|array| array.stores.first());
+        let array = self.arrays.get(variable);
+        let first = array.and_then(|array| array.stores.first());
         first.is_some_and(|&(_, arm)| self.is_open[arm])
     }
 
     fn note_use(&mut self, code: Code, variable: Value, user: Value, role: Use, arm: Label) {
         let (inst, is_stored) = (&code.func[user], self.is_stored(&variable));
         let is_whole_store = role == Use::Store && inst.args[0] == variable;
-        let twin = is_whole_store
-            .then(|| self.holders.insert(inst.args[1], variable))
-            .flatten();
-        let twin = twin.filter(|&twin| {
-            self.is_stored(&twin) && precision(code, twin) == precision(code, variable)
-        });
+        let holder = is_whole_store.then(|| self.holders.insert(inst.args[1], variable));
+        let is_alike = |twin| precision(code, twin) == precision(code, variable);
+        let is_usable = |&twin: &Value| self.is_stored(&twin) && is_alike(twin);
+        let twin = holder.flatten().filter(is_usable);
         let Some(array) = self.arrays.get_mut(&variable) else {
             return;
         };
@@ -161,9 +151,8 @@ impl Survey {
                 continue;
             };
             if let Some(constant) = array.constant(b, variable) {
-                let table = *tables
-                    .entry((constant, precision(b.code(), variable)))
-                    .or_insert(variable);
+                let key = (constant, precision(b.code(), variable));
+                let table = *tables.entry(key).or_insert(variable);
                 let is_initialized = matches!(array.stores[..], [(store, Label::BODY)] if b.func[store].args[0] == table);
                 if !is_initialized && plan.sources.insert(table, table).is_none() {
                     plan.initialized.push((constant, table));
@@ -196,9 +185,8 @@ impl Survey {
         if origin.op == Op::Load && is_repeatable(code, origin) {
             let flags = origin.flags | code.inst(origin.args[0]).flags;
             let is_plain = !origin.has_memory_operands() && !flags.contains(Flags::NON_UNIFORM);
-            let is_alike = code
-                .globals
-                .match_logically(code.pointee(origin.args[0]), code.ty(contents));
+            let pointee = code.pointee(origin.args[0]);
+            let is_alike = code.globals.match_logically(pointee, code.ty(contents));
             // A copy of images is not legal, so whoever indexes one knows that it will go.
             let takes_indices = !array.has_varying_indices
                 || !takes_uniform_indices(code, origin.args[0])
@@ -206,10 +194,8 @@ impl Survey {
             return (is_plain && is_alike && takes_indices).then_some(origin.args[0]);
         }
         let twin = |&variable: &Value| {
-            self.arrays[&variable]
-                .twin
-                .some()
-                .filter(|&twin| self.contents(code, twin).is_some())
+            let twin = self.arrays[&variable].twin.some()?;
+            self.contents(code, twin).map(|_| twin)
         };
         let first = std::iter::successors(twin(&variable), twin).last()?;
         self.source(code, first).is_none().then_some(first)
@@ -233,25 +219,19 @@ impl Array {
     /// The constant that all stores agree on, whole or element by element.
     fn constant(&self, b: &mut Builder, variable: Value) -> Option<Value> {
         let ty = b.code().pointee(variable);
-        let stores = self
-            .stores
-            .iter()
-            .map(|&(store, _)| [0, 1].map(|index| b.func.args(store)[index]));
+        let operands = |&(store, _): &(Value, Label)| [0, 1].map(|index| b.func.args(store)[index]);
+        let stores = self.stores.iter().map(operands);
         let [_, first] = stores.clone().next()?;
-        if !stores
-            .clone()
-            .all(|[_, value]| b.globals.is_constant(value))
-        {
+        let stores_constant = |[_, value]: [Value; 2]| b.globals.is_constant(value);
+        if !stores.clone().all(stores_constant) {
             return None;
         }
         if stores.clone().all(|store| store == [variable, first]) {
             return Some(first);
         }
         let len = b.globals.info(ty).len as usize;
-        let mut parts = Args::from_elem(
-            Value::NONE,
-            Some(len).filter(|&len| (1..=self.stores.len().min(MAX_PARTS)).contains(&len))?,
-        );
+        let can_be_filled = (1..=self.stores.len().min(MAX_PARTS)).contains(&len);
+        let mut parts = Args::from_elem(Value::NONE, can_be_filled.then_some(len)?);
         for [pointer, value] in stores {
             let [index] = Path::of(b.code(), pointer).indices[..] else {
                 return None;
@@ -277,8 +257,8 @@ impl Plan {
             };
             let pointer = path.indices.iter().fold(source, step);
             if pointer != source {
-                b.func[pointer].flags = b.func[pointer].flags
-                    | b.inst(b.func[value].args[0]).flags & Flags::NON_UNIFORM;
+                let inherited = b.inst(b.func[value].args[0]).flags & Flags::NON_UNIFORM;
+                b.func[pointer].flags |= inherited;
             }
             b.func.set_arg(value, 0, pointer);
         }

@@ -23,16 +23,13 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     module_variable_uses(module, is_candidate, |code, variable, _, role| {
         let is_local = module.is_entry_point(code.func.handle)
             && !role.is_complex(ComplexUseOptions::default());
-        users[variable] = if is_local && users[variable] != Users::Others {
-            Users::EntryPoints
-        } else {
-            Users::Others
+        users[variable] = match is_local && users[variable] != Users::Others {
+            true => Users::EntryPoints,
+            false => Users::Others,
         };
     });
-    let any = module
-        .kept
-        .iter()
-        .any(|&global| users[global] == Users::EntryPoints);
+    let is_demoted = |&global: &Value| users[global] == Users::EntryPoints;
+    let any = module.kept.iter().any(is_demoted);
     let mut changed = false;
     for index in module.trees().into_iter().filter(|_| any) {
         changed |= module.is_entry_point(module.functions[index].handle)
@@ -45,29 +42,22 @@ fn localize(b: &mut Builder, users: &GlobalMap<Users>) -> bool {
     let mut locals: GlobalMap<Value> = GlobalMap::default();
     let mut initializers = Vec::new();
     let before = b.func.variables.len();
-    b.rewrite_each(
-        |op| matches!(op, Op::Load | Op::Store | Op::AccessChain),
-        |b, value| {
-            b.place(value);
-            let pointer = b.func[value].args[0];
-            if pointer.is_global() && users[pointer] == Users::EntryPoints {
-                if locals[pointer].is_none() {
-                    let (local, global) =
-                        (b.variable(b.code().pointee(pointer)), b.globals[pointer]);
-                    initializers.extend(
-                        global.args[1]
-                            .some()
-                            .map(|initializer| (local, initializer)),
-                    );
-                    let Inst { ty, args, .. } = b.func[local];
-                    b.func[local] = Inst { ty, args, ..global };
-                    locals[pointer] = local;
-                }
-                b.func.set_arg(value, 0, locals[pointer]);
+    let takes_pointer = |op| matches!(op, Op::Load | Op::Store | Op::AccessChain);
+    b.rewrite_each(takes_pointer, |b, value| {
+        b.place(value);
+        let pointer = b.func[value].args[0];
+        if pointer.is_global() && users[pointer] == Users::EntryPoints {
+            if locals[pointer].is_none() {
+                let (local, global) = (b.variable(b.code().pointee(pointer)), b.globals[pointer]);
+                initializers.extend(global.args[1].some().map(|value| (local, value)));
+                let Inst { ty, args, .. } = b.func[local];
+                b.func[local] = Inst { ty, args, ..global };
+                locals[pointer] = local;
             }
-            b.follow_base_class(value);
-        },
-    );
+            b.func.set_arg(value, 0, locals[pointer]);
+        }
+        b.follow_base_class(value);
+    });
     b.prepend(|b| {
         for (local, initializer) in initializers {
             b.store(local, initializer);

@@ -15,21 +15,16 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if !module.kept.iter().any(|&global| is_unread[global]) {
         return false;
     }
-    for index in module.trees() {
-        module.edit(index, |b| {
-            let mut changed = false;
-            b.rewrite_each(
-                |op| op == Op::Store,
-                |b, store| {
-                    let root = root_of(b.code(), b.func[store].pointer());
-                    match root.is_global() && is_unread[root] {
-                        true => changed = true,
-                        false => b.place(store),
-                    }
-                },
-            );
-            changed
+    module.edit_trees(|b| {
+        let mut changed = false;
+        b.rewrite_op(Op::Store, |b, store| {
+            let root = root_of(b.code(), b.func[store].pointer());
+            match root.is_global() && is_unread[root] {
+                true => changed = true,
+                false => b.place(store),
+            }
         });
-    }
+        changed
+    });
     true
 }

@@ -11,30 +11,22 @@ const MAX_COPIED: usize = 4;
 
 /// `loop { H; if first { A } else { B }; C }` becomes `H; A; loop { C; H; B }`.
 pub fn initial_if(b: &mut Builder, header: &Header) -> bool {
-    let branch = b
-        .func
-        .executable(header.body)
-        .nth(header.insts.len())
-        .filter(|&value| b.func[value].op == Op::If);
-    let Some((branch, when)) = branch
-        .and_then(|branch| Some((branch, header.first_trip_flag(b, b.func[branch].args[0])?)))
-    else {
+    let next = b.func.executable(header.body).nth(header.insts.len());
+    let Some(branch) = next.filter(|&value| b.func[value].op == Op::If) else {
+        return false;
+    };
+    let Some(when) = header.first_trip_flag(b, b.func[branch].args[0]) else {
         return false;
     };
     let end = b.func[branch].label;
     let [first, later] = [!when, when].map(|side| b.func[end].arms[usize::from(side)]);
+    let may_be_carried = |&value: &Value| may_pass_phi(b.code(), value);
+    let first_insts = &b.func[first].insts;
     if header.insts.len() > MAX_COPIED
-        || !header
-            .insts
-            .iter()
-            .all(|&value| may_pass_phi(b.code(), value))
-        || [first, later]
-            .iter()
-            .any(|&arm| b.func.target(arm) != Some(end))
-        || contains_jump_out(
-            b.func,
-            &b.func[first].insts[..b.func[first].insts.len() - 1],
-        )
+        || !header.insts.iter().all(may_be_carried)
+        || b.func.target(first) != Some(end)
+        || b.func.target(later) != Some(end)
+        || contains_jump_out(b.func, &first_insts[..first_insts.len() - 1])
         || depends_on_neighbours(b, header.insts.iter().chain([&branch]))
     {
         return false;
@@ -45,11 +37,8 @@ pub fn initial_if(b: &mut Builder, header: &Header) -> bool {
     let mut carried: Args = header.insts.iter().copied().filter(has_result).collect();
     let entries = copy_start(b, header, Edge::Entry, first, &carried);
     let insts = std::mem::take(&mut b.func[header.body].insts);
-    let rest = insts
-        .iter()
-        .position(|&value| value == branch)
-        .expect("the if is in the body")
-        + 1;
+    let position = insts.iter().position(|&value| value == branch);
+    let rest = position.expect("the if is in the body") + 1;
     b.build(header.body, |b| {
         b.place_all(&insts[rest..insts.len() - 1]);
         let steps = copy_start(b, header, Edge::Back, later, &carried);
@@ -77,66 +66,48 @@ fn copy_start(b: &mut Builder, header: &Header, edge: Edge, arm: Label, carried:
         let copy = cloner.copy(b, original);
         b.place(copy);
     }
-    carried
-        .iter()
-        .chain(b.func.args(jump))
-        .map(|&value| cloner.value(value))
-        .collect()
+    let results = carried.iter().chain(b.func.args(jump));
+    results.map(|&value| cloner.value(value)).collect()
 }
 
 fn cloner_for(b: &Builder, header: &Header, edge: Edge) -> Cloner {
     let mut cloner = Cloner::default();
     for &phi in &b.func[header.body].phis {
-        cloner.map(
-            phi,
-            header
-                .source(b.func, phi, edge)
-                .expect("it is a header phi"),
-        );
+        let source = header.source(b.func, phi, edge);
+        cloner.map(phi, source.expect("it is a header phi"));
     }
     cloner
 }
 
 /// Subgroup operations, derivatives and barriers must keep the invocations that they run with.
 fn depends_on_neighbours<'a>(b: &Builder, values: impl Iterator<Item = &'a Value>) -> bool {
-    let mut depends = false;
-    b.func
-        .walk_all(&values.copied().collect::<Args>(), &mut |_, inst| {
-            depends |= matches!(
-                inst.op.effect(),
-                Effect::Subgroup | Effect::Derivative | Effect::Barrier | Effect::Unknown
-            );
-        });
+    use Effect::*;
+    let (values, mut depends) = (Args::from_iter(values.copied()), false);
+    b.func.walk_all(&values, &mut |_, inst| {
+        depends |= matches!(inst.op.effect(), Subgroup | Derivative | Barrier | Unknown);
+    });
     depends
 }
 
 /// `loop { if c { break }; B }` becomes `loop { B; if c { break } }`, if `c` is false on entry.
 /// That pays when `B` is straight-line code, since the loop is then a single block.
 pub fn initial_break(b: &mut Builder, header: &Header) -> bool {
-    let mut constructs = b
-        .func
-        .executable(header.body)
-        .filter(|&value| b.func[value].has_arms());
-    if header.insts.len() != 1 || constructs.nth(1).is_some() {
+    let is_construct = |&value: &Value| b.func[value].has_arms();
+    let constructs = || b.func.executable(header.body).filter(is_construct);
+    if header.insts.len() != 1 || constructs().nth(1).is_some() {
         return false;
     }
-    drop(constructs);
     let mut insts = Vec::with_capacity(b.func[header.body].insts.len());
     insts.extend(b.func.executable(header.body));
     let [condition, branch, ref rest @ .., _] = insts[..] else {
         return false;
     };
-    let Some(exit) = ConditionalJump::of(b.func, branch) else {
+    let Some(exit) = ConditionalJump::of(b.func, branch).filter(|_| !rest.is_empty()) else {
         return false;
     };
-    if rest.is_empty() {
-        return false;
-    }
     let on_entry = |&arg: &Value| {
-        constant_lanes(
-            b.globals,
-            header.source(b.func, arg, Edge::Entry).unwrap_or(arg),
-        )
+        let source = header.source(b.func, arg, Edge::Entry);
+        constant_lanes(b.globals, source.unwrap_or(arg))
     };
     let operands: Option<Vec<Lanes>> = b.func.args(condition).iter().map(on_entry).collect();
     let first_result =
@@ -153,11 +124,8 @@ pub fn initial_break(b: &mut Builder, header: &Header) -> bool {
     let mut cloner = cloner_for(b, header, Edge::Back);
     let mut insts = std::mem::take(&mut b.func[header.body].insts);
     insts.retain(|value| ![condition, branch, header.back_edge].contains(value));
-    insts.extend([
-        cloner.copy(b, condition),
-        cloner.copy(b, branch),
-        header.back_edge,
-    ]);
+    insts.extend([condition, branch].map(|value| cloner.copy(b, value)));
+    insts.push(header.back_edge);
     b.func[header.body].insts = insts;
     true
 }

@@ -12,14 +12,10 @@ pub fn drop_all(b: &mut Builder) -> bool {
     let (code, func) = (b.code(), &*b.func);
     let (mut next_ifs, mut unread) = (FxHashMap::default(), Vec::new());
     for first in func.touched(Op::If) {
-        let (second, phis) = (
-            next_ifs.insert(func[first].args[0], first),
-            &func[func[first].label].phis,
-        );
-        let Some((second, jumps)) = second
-            .zip(rejoining_jumps(func, first))
-            .filter(|_| !phis.is_empty())
-        else {
+        let phis = &func[func[first].label].phis;
+        let second = next_ifs.insert(func[first].args[0], first);
+        let second = second.filter(|_| !phis.is_empty());
+        let Some((second, jumps)) = second.zip(rejoining_jumps(func, first)) else {
             continue;
         };
         for (&arm, &other) in func.arms(second).iter().zip(jumps.iter().rev()) {

@@ -13,14 +13,10 @@ use smallvec::SmallVec;
 pub type Key = (Value, Value);
 
 pub fn key(code: Code, variable: Value) -> Key {
-    (
-        if variable.is_local() {
-            code.func.handle
-        } else {
-            Value::NONE
-        },
-        variable,
-    )
+    match variable.is_local() {
+        true => (code.func.handle, variable),
+        false => (Value::NONE, variable),
+    }
 }
 
 /// For each dimension: one more than the highest index that is read, and that is written.
@@ -54,13 +50,11 @@ impl Survey {
                 survey.pin_if_complex(code, variable, role)
             });
         }
-        for index in module.trees() {
-            let code = module.code(index);
+        for code in module.tree_codes() {
             let before = survey.needs.len();
-            code.func
-                .variables
-                .iter()
-                .for_each(|&variable| survey.add(code, variable));
+            for &variable in &code.func.variables {
+                survey.add(code, variable);
+            }
             if survey.needs.len() > before {
                 variable_uses(code, |variable, _, role| {
                     survey.pin_if_complex(code, variable, role)
@@ -75,17 +69,11 @@ impl Survey {
 
     fn add(&mut self, code: Code, variable: Value) {
         let ty = code.pointee(variable);
-        let (depth, leaf) = code
-            .globals
-            .levels(ty)
-            .enumerate()
-            .last()
-            .expect("a type is its own first level");
-        let leaf = code.globals.info(leaf);
-        let is_sized = code
-            .globals
-            .levels(ty)
-            .all(|level| code.globals.info(level).len > 0);
+        let info = |level| code.globals.info(level);
+        let levels = || code.globals.levels(ty).map(info);
+        let innermost = levels().enumerate().last();
+        let (depth, leaf) = innermost.expect("a type is its own first level");
+        let is_sized = levels().all(|level| level.len > 0);
         let initializer = code.inst(variable).args[1].some();
         if (depth > 0 || leaf.len > 1)
             && leaf.has_lanes()
@@ -109,10 +97,8 @@ impl Survey {
     }
 
     fn group(&self, key: Key) -> Option<usize> {
-        std::iter::successors(self.groups.get(&key).copied(), |&index| {
-            Some(self.needs[index].merged_into).filter(|&next| next != index)
-        })
-        .last()
+        let next = |&index: &usize| Some(self.needs[index].merged_into).filter(|&to| to != index);
+        std::iter::successors(self.groups.get(&key).copied(), next).last()
     }
 
     fn group_at(&self, code: Code, pointer: Value) -> Option<usize> {
@@ -139,22 +125,16 @@ impl Survey {
             if !is_access && !has_array_loads {
                 return;
             }
-            let target = is_access
-                .then(|| self.group_at(code, inst.args[0]))
-                .flatten();
+            let pointer = is_access.then_some(inst.args[0]);
+            let target = pointer.and_then(|pointer| self.group_at(code, pointer));
             has_array_loads |= target.is_some() && is_array_load(value);
             let mut is_copy = false;
             // An array that is loaded whole may only be stored whole, to a variable of its type.
-            for &load in code
-                .args_of(inst)
-                .iter()
-                .filter(|&&arg| is_array_load(arg) && !inst.op.is_debug())
-            {
+            let is_used_whole = |&&arg: &&Value| is_array_load(arg) && !inst.op.is_debug();
+            for &load in code.args_of(inst).iter().filter(is_used_whole) {
                 match (self.group_at(code, code.func[load].args[0]), target) {
-                    (Some(source), Some(target))
-                        if self.needs[source].ty == self.needs[target].ty =>
-                    {
-                        self.merge(source, target);
+                    (Some(from), Some(to)) if self.needs[from].ty == self.needs[to].ty => {
+                        self.merge(from, to);
                         is_copy = true;
                     }
                     (Some(source), _) => self.needs[source].is_pinned = true,
@@ -190,28 +170,20 @@ impl Survey {
         let globals = &module.globals;
         let shrink = |&key: &Key| {
             let needs = &self.needs[self.group(key)?];
-            let old: SmallVec<[u32; 4]> = globals
-                .levels(needs.ty)
-                .map(|level| globals.info(level).len)
-                .collect();
-            let lengths: SmallVec<_> = needs
-                .reach
-                .iter()
-                .zip(&old)
-                .map(|([read, written], old)| *read.min(written).min(old))
-                .collect();
+            let levels = globals.levels(needs.ty);
+            let old: SmallVec<[u32; 4]> = levels.map(|level| globals.info(level).len).collect();
+            let length = |([read, written], old): (&[u32; 2], &u32)| *read.min(written).min(old);
+            let lengths: SmallVec<_> = needs.reach.iter().zip(&old).map(length).collect();
             let all = all_lanes(old[lengths.len()]);
             let lanes = needs.lanes[0] & needs.lanes[1] & all;
             let is_used = needs.lanes != [0, 0];
             let is_smaller = lanes != all || lengths[..] != old[..lengths.len()];
-            (is_used && is_smaller && !needs.is_pinned).then_some((
-                key,
-                Shrunk {
-                    lengths,
-                    lanes,
-                    variable: Value::NONE,
-                },
-            ))
+            let shrunk = Shrunk {
+                lengths,
+                lanes,
+                variable: Value::NONE,
+            };
+            (is_used && is_smaller && !needs.is_pinned).then_some((key, shrunk))
         };
         self.groups.keys().filter_map(shrink).collect()
     }
@@ -225,12 +197,9 @@ impl Needs {
         self.is_pinned |=
             access.has_memory_operands() && access.op.effect() != Effect::Atomic && is_whole
                 || is_whole && !is_copy && !is_plain_constant(code.globals, access.args[1]);
+        let index_at = |depth: usize| Some(code.globals.index(*path.indices.get(depth)?));
         for (depth, reach) in self.reach.iter_mut().enumerate() {
-            match path
-                .indices
-                .get(depth)
-                .map(|&index| code.globals.index(index))
-            {
+            match index_at(depth) {
                 // Neither side can be cut below what a dynamic index reaches, or a copy names.
                 Some(None) => *reach = [u32::MAX; 2],
                 Some(Some(index)) => (0..2)
@@ -240,11 +209,7 @@ impl Needs {
                 None => reach[1] = u32::MAX,
             }
         }
-        match path
-            .indices
-            .get(self.reach.len())
-            .map(|&index| code.globals.index(index))
-        {
+        match index_at(self.reach.len()) {
             Some(None) => self.lanes = [u32::MAX; 2],
             Some(Some(lane)) => lanes = 1u32.unbounded_shl(lane),
             None => {}
@@ -256,9 +221,6 @@ impl Needs {
 }
 
 fn is_plain_constant(globals: &Globals, value: Value) -> bool {
-    globals.is_constant(value)
-        && globals
-            .args(value)
-            .iter()
-            .all(|&part| is_plain_constant(globals, part))
+    let is_plain = |&part: &Value| is_plain_constant(globals, part);
+    globals.is_constant(value) && globals.args(value).iter().all(is_plain)
 }

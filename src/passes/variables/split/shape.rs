@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 /// The most pieces that one load or store of a whole aggregate may turn into.
 const MAX_EXPANSION: u64 = 64;
 
+const TYPE_CHECKED: &str = "derefs are type-checked";
+
 /// One level of a variable's type. All the elements of an array share a shape.
 #[derive(Default)]
 pub struct Shape {
@@ -41,10 +43,8 @@ impl Shapes {
         if !code.globals.info(code.pointee(variable)).is_aggregate() {
             return;
         }
-        let entry = self
-            .0
-            .entry(variable)
-            .or_insert_with(|| has_free_layout(code, variable).then(Shape::default));
+        let new_shape = || has_free_layout(code, variable).then(Shape::default);
+        let entry = self.0.entry(variable).or_insert_with(new_shape);
         // An alignment holds for the whole, and not for each piece.
         if role.is_complex(ComplexUseOptions::RESHAPING)
             || role != Use::Atomic && code.is_aligned(user)
@@ -99,13 +99,9 @@ impl Shape {
             return role != Use::Load;
         };
         self.is_indexed_dynamically |= index.is_none();
-        let part = self
-            .parts
-            .entry(index.filter(|_| info.kind == Kind::Struct).unwrap_or(0))
-            .or_default();
-        let part_type = globals
-            .indexed_type(ty, first)
-            .expect("derefs are type-checked");
+        let member = index.filter(|_| info.kind == Kind::Struct);
+        let part = self.parts.entry(member.unwrap_or(0)).or_default();
+        let part_type = globals.indexed_type(ty, first).expect(TYPE_CHECKED);
         let enters = part.note_access(globals, part_type, rest, role) || index.is_none();
         self.is_entered |= enters;
         enters
@@ -127,32 +123,23 @@ impl Shape {
             return 1;
         }
         let mut pieces = u64::from(info.len);
+        let copies = match info.kind {
+            Kind::Struct => 1,
+            _ => u64::from(info.len),
+        };
         for (&index, part) in &mut self.parts {
-            let part_type = globals
-                .part_type(ty, index)
-                .expect("derefs are type-checked");
-            let copies = if info.kind == Kind::Struct {
-                1
-            } else {
-                u64::from(info.len)
-            };
-            pieces = pieces.saturating_add(
-                copies.saturating_mul(part.decide(globals, part_type, context) - 1),
-            );
+            let part_type = globals.part_type(ty, index).expect(TYPE_CHECKED);
+            let added = part.decide(globals, part_type, context) - 1;
+            pieces = pieces.saturating_add(copies.saturating_mul(added));
         }
         let all_parts = u64::MAX.unbounded_shr(64u32.saturating_sub(info.len));
         let has_dead_part = !context.is_read_whole && self.written & !self.read & all_parts != 0;
         let has_cut_part = self.parts.values().any(|part| part.cut != Cut::None);
         let pays = has_dead_part || has_cut_part || context.can_reach_ssa && self.is_entered;
+        let is_affordable = !context.is_accessed_whole || pieces <= MAX_EXPANSION;
         self.cut = match stays_array {
             true if has_cut_part => Cut::Through,
-            false
-                if pays
-                    && info.len > 0
-                    && (!context.is_accessed_whole || pieces <= MAX_EXPANSION) =>
-            {
-                Cut::Apart
-            }
+            false if pays && info.len > 0 && is_affordable => Cut::Apart,
             _ => Cut::None,
         };
         if self.cut == Cut::Apart { pieces } else { 1 }
