@@ -16,6 +16,11 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
     let accessed = match inst.op {
         Op::Load => inst.ty,
         Op::Store => code.ty(inst.args[1]),
+        Op::FAdd | Op::FSub | Op::FMul | Op::IAdd | Op::ISub | Op::IMul
+            if is_plain_arithmetic(code, inst) =>
+        {
+            return Ok(());
+        }
         _ => return check_fully(code, inst),
     };
     let pointer = code.info(inst.args[0]);
@@ -23,6 +28,22 @@ pub fn typecheck(code: Code, inst: &Inst) -> Checked {
         true => Ok(()),
         false => check_fully(code, inst),
     }
+}
+
+#[inline(always)]
+fn is_plain_arithmetic(code: Code, inst: &Inst) -> bool {
+    let (result, is_float) = (
+        code.globals.info(inst.ty),
+        matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul),
+    );
+    let fits = if is_float {
+        result.scalar == Scalar::Float
+    } else {
+        result.is_int()
+    };
+    fits && result.has_lanes()
+        && code.ty(inst.args[0]) == inst.ty
+        && code.ty(inst.args[1]) == inst.ty
 }
 
 #[inline(never)]

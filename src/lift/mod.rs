@@ -6,6 +6,7 @@
 mod annotations;
 mod body;
 mod cfg;
+mod common;
 mod declarations;
 mod escapes;
 mod function;

@@ -124,9 +124,7 @@ impl<'a> TreeLifter<'_, 'a, '_> {
                 self.body.debug_records(range, expected)?;
             }
         }
-        self.body
-            .each(block.phis_end..block.body.end, BodyLifter::instruction)?;
-        self.body.b.loc = self.body.lines.loc(self.body.b.globals);
+        self.body.instructions(block.phis_end..block.body.end)?;
 
         let mut joins = SmallVec::<[u32; 4]>::from_slice(&block.joins);
         let mut merge = None;

@@ -164,7 +164,7 @@ impl FunctionWriter<'_> {
             Op::AccessChain if func.op(inst.args[0]) == Op::AccessChain => {}
             _ => func.each_arg(inst, &mut mark),
         }
-        if inst.op == Op::Store {
+        if inst.op == Op::Store && inst.pointer().is_local() {
             let root = root_of(self.code(), inst.pointer());
             if root.is_local() && !func[root].decorations.is_empty() {
                 self.is_written[root] |= self.initializers[root] != value;
@@ -177,8 +177,11 @@ impl FunctionWriter<'_> {
 
     fn note_uses_in(&mut self, arm: Label) {
         let place = &self.func[arm];
-        let values = place.phis.iter().chain(&place.insts);
-        values.for_each(|&value| self.note_uses(value));
+        for values in [&place.phis, &place.insts] {
+            for &value in values {
+                self.note_uses(value);
+            }
+        }
     }
 
     fn is_initializer(&self, global: Value) -> bool {
@@ -217,6 +220,10 @@ impl FunctionWriter<'_> {
         let inst = &self.func[value];
         let first = inst.args[0];
         match inst.op {
+            op if op.is_numeric() => {
+                self.set_location(inst.loc);
+                return self.write(value, inst);
+            }
             Op::SampledImage => return,
             Op::Load if self.used[value] && self.loads_descriptor(inst) => return,
             Op::CopyObject | Op::Image if first.is_local() && self.is_made_on_use(first) => return,

@@ -126,17 +126,20 @@ impl Pipeline<'_> {
     }
 
     /// Sends a function through the emitter until there is nothing left to split, promote or unroll.
-    fn reduce(&mut self, b: &mut Builder, mut may_promote: bool) -> bool {
+    fn reduce(&mut self, b: &mut Builder, mut plans: bool) -> bool {
         let mut changed = false;
         for _ in rounds() {
-            changed |= may_promote && self.run_on(b, SplitLocals);
-            let mut reducers = !Reducers::INLINE;
-            reducers.set(Reducers::PROMOTE, may_promote);
+            changed |= plans && self.run_on(b, SplitLocals);
+            let mut reducers = Reducers::SIMPLIFY | Reducers::FORWARD | Reducers::CONDITIONS;
+            reducers.set(
+                Reducers::PROMOTE | Reducers::UNROLL | Reducers::UNROLL_HINTED,
+                plans,
+            );
             let Some(reduced) = self.walk(b, reducers) else {
                 break;
             };
-            may_promote = reduced | self.sweep(b);
-            changed |= may_promote;
+            plans = reduced | self.sweep(b);
+            changed |= plans;
         }
         changed
     }

@@ -8,6 +8,7 @@ pub struct Op(pub u16);
 
 /// Where the GLSL.std.450 instructions start, above all of SPIR-V's opcodes.
 const GLSL: u16 = 0x2000;
+const FIRST_EXTENSION: u16 = 4096;
 
 /// The ids that an instruction has before its operands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,7 @@ pub struct Signature {
 struct Layout {
     defines: Option<Defines>,
     leading_ids: u8,
+    is_ordinary: bool,
     /// A bit for each length that a list of ids and one-word literals may have.
     counts: u8,
     /// A bit for each position that holds an id.
@@ -61,6 +63,7 @@ impl Layout {
     const UNKNOWN: Self = Self {
         defines: None,
         leading_ids: 0,
+        is_ordinary: false,
         counts: 0,
         ids: 0,
     };
@@ -77,6 +80,9 @@ impl Layout {
         };
         let (mut plain, mut count) = (Self::UNKNOWN, 0);
         (plain.defines, plain.leading_ids) = (defines, leading_ids);
+        let is_special = matches!(op, Op::Function | Op::FunctionEnd | Op::Line | Op::NoLine)
+            || matches!(op, Op::ExtInst | Op::ExtInstImport);
+        plain.is_ordinary = op.0 < FIRST_EXTENSION && !is_special;
         let (mut required, mut optional) = (signature.required, signature.optional);
         while count < u8::BITS {
             plain.counts |= (required.is_empty() as u8) << count;
@@ -204,15 +210,12 @@ impl Op {
     /// neither bounds a function nor may be debug information.
     #[inline]
     pub(super) fn is_ordinary(self, words: usize) -> bool {
-        const EXTENSIONS: u16 = 4096;
-        let is_special = matches!(self, Op::Function | Op::FunctionEnd | Op::Line | Op::NoLine)
-            || matches!(self, Op::ExtInst | Op::ExtInstImport);
-        self.0 < EXTENSIONS && self.defines().is_some() && words > self.leading_ids() && !is_special
+        self.layout().is_ordinary && words > self.leading_ids()
     }
 
     /// If the grammar allows this many operands of one word each, a bit for each that is an id.
     #[inline]
-    pub(super) fn plain_operands(self, count: usize) -> Option<u8> {
+    pub fn plain_operands(self, count: usize) -> Option<u8> {
         let Layout { counts, ids, .. } = *self.layout();
         (counts.unbounded_shr(count as u32) & 1 != 0).then_some(ids)
     }
