@@ -106,7 +106,7 @@ impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn all(&mut self, kinds: &[Kind]) -> Result {
         kinds.iter().try_for_each(|&kind| match kind {
             Kind::Id => {
@@ -153,6 +153,7 @@ impl<'a, F: FnMut(Operand<'a>) -> Result> Decoder<'a, F> {
         }
     }
 
+    #[inline(always)]
     fn word(&mut self) -> Result<u32> {
         match self.words.split_off_first() {
             Some(&word) => Ok(word),

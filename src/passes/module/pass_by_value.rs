@@ -14,6 +14,7 @@ use crate::ir::{
 };
 use crate::passes::Options;
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
 
 /// The positions of the parameters that become values, and of the one that also becomes the result.
 #[derive(Clone, Default)]
@@ -28,7 +29,8 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
     if sites.iter().all(Vec::is_empty) || !module.globals.target.is_shader() {
         return false;
     }
-    let temporaries = Vec::from_iter((0..sites.len()).map(|index| temporaries(module.code(index))));
+    // A caller has not been rewritten yet when its callees ask.
+    let temporaries = vec![OnceCell::new(); sites.len()];
     let graph = CallGraph::of(module);
     let mut plans = vec![Plan::default(); sites.len()];
     // Once a callee takes values, its caller no longer passes its own parameters on.
@@ -90,9 +92,12 @@ struct Access {
 fn accesses(code: Code) -> ValueMap<Access> {
     let mut accesses = ValueMap::<Access>::default();
     code.func.walk_with_phis(Label::BODY, &mut |_, inst| {
+        if inst.op.is_numeric() || inst.op.is_debug() {
+            return;
+        }
         for (index, &arg) in code.args_of(inst).iter().enumerate() {
             let root = root_of(code, arg);
-            if inst.op.is_debug() || code.inst(root).op != Op::FunctionParameter {
+            if code.func.op(root) != Op::FunctionParameter {
                 continue;
             }
             let access = &mut accesses[root];
@@ -114,7 +119,7 @@ impl Plan {
         module: &Module,
         index: usize,
         sites: &[CallSite],
-        temporaries: &[FxHashSet<Value>],
+        known: &[OnceCell<FxHashSet<Value>>],
     ) -> Self {
         let (code, mut plan) = (module.code(index), Self::default());
         let params = &code.func.params;
@@ -148,8 +153,12 @@ impl Plan {
             {
                 continue;
             }
-            let is_temporary =
-                |site: &CallSite| temporaries[site.caller].contains(&argument(site, position));
+            let is_temporary = |site: &CallSite| {
+                let find = || temporaries(module.code(site.caller));
+                known[site.caller]
+                    .get_or_init(find)
+                    .contains(&argument(site, position))
+            };
             if access.is_written && !sites.iter().all(is_temporary) {
                 if plan.returned.is_some() || code.info(code.func.handle).kind != Kind::Void {
                     continue;

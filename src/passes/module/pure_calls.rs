@@ -16,14 +16,19 @@ pub fn run(module: &mut Module, _: &Options) -> bool {
         if !code.func.is_tree() {
             continue;
         }
-        let mut calls = Vec::new();
-        let mut has_no_effect = code.info(code.func.handle).is_plain_data();
-        code.func.walk(Label::BODY, &mut |value, inst| {
+        let calls_pure = |inst: &Inst| {
             let callee = || code.globals.function_index(inst.args[0]);
-            let calls_pure = inst.op == Op::FunctionCall && callee().is_some_and(|at| is_pure[at]);
-            calls.extend(calls_pure.then_some(value));
-            has_no_effect = has_no_effect && (calls_pure || stays_inside(code, inst));
-        });
+            inst.op == Op::FunctionCall && callee().is_some_and(|at| is_pure[at])
+        };
+        let possible = code.func.possible_calls().iter().copied();
+        let calls = Vec::from_iter(possible.filter(|&call| calls_pure(&code.func[call])));
+        let handle = code.func.handle;
+        let mut has_no_effect = code.info(handle).is_plain_data() && !module.is_entry_point(handle);
+        if has_no_effect {
+            code.func.walk(Label::BODY, &mut |_, inst| {
+                has_no_effect = has_no_effect && (calls_pure(inst) || stays_inside(code, inst));
+            });
+        }
         // A handle may be uniform only where the call is, and a pointer may be to anything.
         let is_plain = |&param: &Value| code.info(param).is_plain_data();
         is_pure[index] = has_no_effect && code.func.params.iter().all(is_plain);

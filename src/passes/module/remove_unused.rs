@@ -15,10 +15,9 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
         listed + module.kept.len() + module.functions.len()
     };
     let (before, globals) = (size(module), &module.globals);
-    let is_object = |global: Value| !globals.is_constant(global) && globals[global].ty.is_some();
-    let stays =
-        |&global: &Value| is_used[global] && (is_root(globals, global) || is_object(global));
-    module.kept.retain(stays);
+    module
+        .kept
+        .retain(|&global| is_used[global] && may_stay(globals, global));
     for entry in &mut module.entry_points {
         entry.interface.retain(|&variable| is_used[variable]);
     }
@@ -26,14 +25,21 @@ pub fn run(module: &mut Module, options: &Options) -> bool {
     size(module) < before
 }
 
-/// Removes only functions, which takes less looking.
+/// Removes only functions, types and constants, which takes less looking.
 pub fn run_on_functions(module: &mut Module, options: &Options) -> bool {
-    let before = module.functions.len();
-    if before > 1 {
+    let size = |module: &Module| module.kept.len() + module.functions.len();
+    let (before, globals) = (size(module), &module.globals);
+    module.kept.retain(|&global| may_stay(globals, global));
+    if module.functions.len() > 1 {
         let is_used = find_used(module, options.preserve, Reachability::mark_callees_of);
         module.retain_functions(|handle| is_used[handle]);
     }
-    module.functions.len() < before
+    size(module) < before
+}
+
+/// Lowering writes the types and constants that are used without being told.
+fn may_stay(globals: &Globals, global: Value) -> bool {
+    globals[global].ty.is_some() && !globals.is_constant(global) || is_root(globals, global)
 }
 
 /// Whether a global has a meaning without any use.

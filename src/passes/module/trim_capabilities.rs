@@ -5,6 +5,7 @@ use crate::ir::{Code, Effect, GlobalMap, Globals, Inst, Label, Module, Op, Value
 use crate::passes::Options;
 use crate::spv::Version;
 use Need::*;
+use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Capability, Capability::*, Dim, Scope};
 use std::cell::OnceCell;
 
@@ -159,8 +160,9 @@ fn may_have_subgroup_scope(globals: &Globals, op: Op, args: &[Value]) -> bool {
 /// All that lowering will write.
 #[derive(Default)]
 struct Contents {
-    ops: Vec<Op>,
-    has_op: Vec<bool>,
+    /// Without the numeric ones, which no capability of the table is for.
+    ops: FxHashSet<Op>,
+
     globals: Vec<Value>,
     is_listed: GlobalMap<bool>,
     has_subgroup_scope: bool,
@@ -170,7 +172,6 @@ impl Contents {
     fn of(module: &Module) -> Self {
         let globals = &module.globals;
         let mut contents = Self {
-            has_op: vec![false; Op::COUNT],
             is_listed: GlobalMap::with_len(globals.len()),
             ..Self::default()
         };
@@ -202,15 +203,17 @@ impl Contents {
     }
 
     fn list(&mut self, value: Value) {
-        if value.is_global() && !std::mem::replace(&mut self.is_listed[value], true) {
+        if let Some(is_listed) = self.is_listed.get_mut(value)
+            && !std::mem::replace(is_listed, true)
+        {
             self.globals.push(value);
         }
     }
 
     fn add(&mut self, code: Code, inst: &Inst) {
         let globals = code.globals;
-        if !std::mem::replace(&mut self.has_op[usize::from(inst.op.0)], true) {
-            self.ops.push(inst.op);
+        if !inst.op.is_numeric() {
+            self.ops.insert(inst.op);
         }
         self.list(inst.ty.into());
         // Debug information keeps no variable, and so none of its type.
