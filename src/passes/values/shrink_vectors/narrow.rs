@@ -1,7 +1,7 @@
 //! Narrows each member of a web where it stands, and widens it again for its users. Simplification
 //! then cancels the shuffles inside the web.
 
-use crate::ir::{Args, Builder, Inst, Kind, Label, Op, Stop, Value};
+use crate::ir::{Args, Builder, Flags, Inst, Kind, Label, Op, Stop, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -84,5 +84,7 @@ fn narrowed(b: &mut Builder, value: Value, narrowing: &Narrowing) -> Inst {
 
 fn widen(b: &mut Builder, old: Value, narrow: Value, narrowing: &Narrowing) {
     let wide = b.swizzle(narrow, &narrowing.stand_ins);
+    // A copy that carried the flag instead would be narrowed in its turn, forever.
+    b.func[wide].flags = b.func[old].flags & Flags::NON_UNIFORM;
     b.replace(old, wide);
 }
