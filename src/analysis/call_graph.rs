@@ -1,12 +1,13 @@
 //! Who calls whom.
 
 use crate::ir::{Code, Function, Inst, Module, Value};
+use smallvec::SmallVec;
 use spirv::Decoration;
 
 /// Functions are named by their index in the module.
 pub struct CallGraph {
     /// What each function calls, once for each call.
-    pub callees: Vec<Vec<usize>>,
+    pub callees: Vec<SmallVec<[usize; 8]>>,
 }
 
 impl CallGraph {
@@ -26,14 +27,15 @@ impl CallGraph {
     /// The functions, each after those that it calls. Those that recurse are left out.
     pub fn callees_first(&self) -> Vec<usize> {
         let count = self.callees.len();
-        let mut callers = vec![Vec::new(); count];
+        let mut callers = vec![SmallVec::<[usize; 4]>::new(); count];
         for (caller, callees) in self.callees.iter().enumerate() {
             callees
                 .iter()
                 .for_each(|&callee| callers[callee].push(caller));
         }
-        let mut waiting: Vec<usize> = self.callees.iter().map(Vec::len).collect();
-        let mut order: Vec<usize> = (0..count).filter(|&index| waiting[index] == 0).collect();
+        let mut waiting: Vec<usize> = self.callees.iter().map(SmallVec::len).collect();
+        let mut order = Vec::with_capacity(count);
+        order.extend((0..count).filter(|&index| waiting[index] == 0));
         let mut done = 0;
         while let Some(&callee) = order.get(done) {
             done += 1;

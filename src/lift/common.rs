@@ -32,6 +32,9 @@ impl BodyLifter<'_, '_> {
                 Operands::new([value(pointer)?, value(data)?, Inst::WHOLE])
             }
             (Op::Load, &[pointer]) => Operands::new([value(pointer)?]),
+            (Op::CompositeExtract, &[composite, index @ ..0x100]) => {
+                Operands::new([value(composite)?, Value::literal(index)])
+            }
             (_, &[a, b]) if op.is_numeric() && op.plain_operands(2) == Some(0b11) => {
                 Operands::new([value(a)?, value(b)?])
             }

@@ -62,6 +62,9 @@ impl Planner<'_> {
         let code = self.code;
         for &value in &code.func[arm].insts {
             let inst = &code.func[value];
+            if inst.op.is_numeric() {
+                continue;
+            }
             let effect = inst.op.effect();
             match effect {
                 Effect::Store => self.store(value, inst),

@@ -160,7 +160,7 @@ fn may_have_subgroup_scope(globals: &Globals, op: Op, args: &[Value]) -> bool {
 /// All that lowering will write.
 #[derive(Default)]
 struct Contents {
-    /// Without the numeric ones, which no capability of the table is for.
+    /// Without the commonest, which no capability of the table is for.
     ops: FxHashSet<Op>,
 
     globals: Vec<Value>,
@@ -212,7 +212,9 @@ impl Contents {
 
     fn add(&mut self, code: Code, inst: &Inst) {
         let globals = code.globals;
-        if !inst.op.is_numeric() {
+        if !inst.op.is_numeric()
+            && ![Op::Load, Op::Store, Op::AccessChain, Op::Jump].contains(&inst.op)
+        {
             self.ops.insert(inst.op);
         }
         self.list(inst.ty.into());

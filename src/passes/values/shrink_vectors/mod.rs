@@ -28,6 +28,15 @@ pub fn run(b: &mut Builder, _: &Options) -> bool {
             vectors.push(value);
         }
     });
+    // Nothing can be done about a vector that is loaded, sampled or the like.
+    vectors.retain(|&vector| {
+        let op = b.func[vector].op;
+        op.is_lanewise()
+            || matches!(
+                op,
+                Op::Phi | Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle
+            )
+    });
     if vectors.is_empty() {
         return false;
     }

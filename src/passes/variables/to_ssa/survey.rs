@@ -51,6 +51,10 @@ pub type Parameters<'a> = &'a dyn Fn(usize, usize) -> Option<&'a Local>;
 impl Survey {
     pub fn of<'a>(code: Code<'a>, parameters: Parameters<'a>) -> Self {
         let func = code.func;
+        let is_pointer = |&param: &Value| code.info(param).class == Class::FUNCTION;
+        if func.variables.is_empty() && !func.params.iter().any(is_pointer) {
+            return Self::default();
+        }
         let mut survey = Self {
             positions: ValueMap::with_len(func.value_count()),
             spans: LabelMap::of(func),
