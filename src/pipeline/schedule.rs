@@ -26,14 +26,15 @@ impl Pipeline<'_> {
         for round in rounds() {
             // `-O` is about to inline nearly all calls, while `-Os` has to know what each costs.
             let mut repeats = (round > 0 || self.options.for_size) && self.run(module, PassByValue);
-            if self.inline(module) {
+            let mut has_changed = self.inline(module);
+            if has_changed {
                 self.remove_functions(module);
                 // The callees that stay have been optimized, and their callers are about to be.
                 self.run(module, PureCalls);
                 has_late_work = true;
             }
             has_late_work |= self.run(module, Localize);
-            let (mut has_changed, has_calls) = (false, module.functions.len() > 1);
+            let has_calls = module.functions.len() > 1;
             for function in module.trees() {
                 has_changed |= self.settle(&mut module.builder(function));
             }

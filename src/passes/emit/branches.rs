@@ -12,8 +12,8 @@
 use super::frame::Frame;
 use super::joins::entry_values;
 use super::{Emitter, Reducers};
-use crate::analysis::{Footprint, Path};
-use crate::ir::{Effect, Inst, Label, Op, Status, Type, Value};
+use crate::analysis::{Footprint, Path, root_of};
+use crate::ir::{Inst, Label, Op, Status, Type, Value};
 use std::cmp::Reverse;
 
 /// Those of an if: then, and else.
@@ -338,10 +338,9 @@ impl<'a> Emitter<'a, '_> {
         }
         let (source, code) = (frame.code(self.b.globals), self.b.code());
         frame.func.walk(body, &mut |_, inst| {
-            let effect = inst.op.effect();
-            if !effect.may_write()
-                || effect == Effect::Store && frame.slot(inst.pointer()).is_some()
-            {
+            // The frame is current only for roots: the body's own values may be from an earlier copy.
+            let is_promoted = || frame.slot(root_of(source, inst.pointer())).is_some();
+            if !inst.op.effect().may_write() || inst.op == Op::Store && is_promoted() {
                 return;
             }
             self.forwarder
@@ -349,11 +348,10 @@ impl<'a> Emitter<'a, '_> {
             if !inst.op.is_access() || !self.forwarder.has_unchecked_facts() {
                 return;
             }
-            // Only what is known before the loop has been copied yet.
+
             let mut path = Path::of(source, inst.pointer());
             let indices = std::mem::take(&mut path.indices).into_iter();
             match source.inst(path.root).op {
-                _ if frame.slot(path.root).is_some() => return,
                 Op::Variable | Op::FunctionParameter => {
                     path = Path::of(code, frame.operand(path.root).value)
                 }

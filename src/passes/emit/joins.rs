@@ -271,13 +271,15 @@ impl<'a> Emitter<'a, '_> {
     /// Gives the jumps their label, and an operand for each of the columns that have a phi.
     fn connect(&mut self, join: &Join, label: Label, kept: &[usize]) {
         for (&jump, row) in join.jumps.iter().zip(usize::from(join.has_entry)..) {
-            self.b.func[jump].label = label;
-            for (position, &index) in kept.iter().enumerate() {
-                let ty = self.b.func[self.b.func[label].phis[position]].ty;
-                let arg = join.cells[row * join.columns.len() + index].some();
-                let arg = arg.unwrap_or_else(|| self.b.globals.undef(ty));
-                self.b.func.push_arg(jump, arg);
+            let cells = &join.cells[row * join.columns.len()..];
+            let mut args = Args::from_iter(kept.iter().map(|&index| cells[index]));
+            for (arg, &phi) in args.iter_mut().zip(&self.b.func[label].phis) {
+                if arg.is_none() {
+                    *arg = self.b.globals.undef(self.b.func[phi].ty);
+                }
             }
+            self.b.func[jump].label = label;
+            self.b.func.set_args(jump, &args);
         }
     }
 }

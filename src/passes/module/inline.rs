@@ -57,12 +57,16 @@ pub struct Inliner {
 impl Inliner {
     pub fn new(module: &Module, reducers: Reducers, for_size: bool) -> Self {
         let (graph, count) = (CallGraph::of(module), module.functions.len());
-        let is_exported =
-            |handle| (module.globals).is_decorated(handle, Decoration::LinkageAttributes);
-        let exports = module.functions.iter().map(|func| is_exported(func.handle));
-        let mut callers = Vec::from_iter(exports.map(usize::from));
+        let mut callers = vec![0; count];
         for &callee in graph.callees.iter().flatten() {
             callers[callee] += 1;
+        }
+        // An exported function stays, so it cannot move into its one caller.
+        for (func, callers) in module.functions.iter().zip(&mut callers) {
+            let is_exported = module
+                .globals
+                .is_decorated(func.handle, Decoration::LinkageAttributes);
+            *callers += usize::from(*callers > 0 && is_exported);
         }
         let mut pending = graph.callees_first();
         pending.retain(|&index| module.functions[index].is_tree());
