@@ -40,6 +40,12 @@ impl BodyLifter<'_, '_> {
             }
             let next = values.next();
             let value = *next.expect("both sweeps see the same instructions");
+            // Analyses follow a pointer to its base, which must not lead round in a circle.
+            let is_ahead = inst.args[0].is_local() && inst.args[0] >= value;
+            ensure!(
+                !(is_ahead && inst.op == Op::AccessChain),
+                "the base is used before it is defined"
+            );
             let loc = this.b.func[value].loc;
             this.b.func[value] = Inst { loc, ..inst };
             Ok(())

@@ -100,6 +100,18 @@ fn undefined_id() {
 }
 
 #[test]
+fn a_pointer_that_is_its_own_base() {
+    let source = r#"OpCapability Kernel OpMemoryModel Logical OpenCL OpEntryPoint Kernel %main "main"
+        %void = OpTypeVoid %type = OpTypeFunction %void %int = OpTypeInt 32 0
+        %one = OpConstant %int 1 %pointer = OpTypePointer CrossWorkgroup %int
+        %main = OpFunction %void None %type %entry = OpLabel OpBranch %again
+        %again = OpLabel %p = OpAccessChain %pointer %p %one OpStore %p %one OpBranch %again
+        OpFunctionEnd"#;
+    let input = assemble(source, "spv1.3");
+    assert_refused(&input, &["used before it is defined", "OpAccessChain"]);
+}
+
+#[test]
 fn operands_of_the_wrong_type() {
     assert_refused(
         &with_blocks("%x = OpIAdd %int %one %c OpReturn"),
