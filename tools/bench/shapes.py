@@ -66,6 +66,26 @@ def doubling_calls(n: int) -> str:
     return main_of(f"x = f{depth}(x);\n", "float f0(float x) { return sin(x); }\n" + functions)
 
 
+def const_selectors(n: int) -> str:
+    """As in an uber-shader: each call picks one case of a large switch."""
+    count = n // 5
+    cases = "".join(f"case {i}: return sin(x) * {i}.5;\n" for i in range(count))
+    function = f"float f(int mode, float x) {{ switch (mode) {{\n{cases}}} return 0.0; }}\n"
+    return main_of("".join(f"x = f({i}, x);\n" for i in range(count)), function)
+
+
+def call_chain(n: int) -> str:
+    functions = "".join(
+        f"float f{i + 1}(float x) {{ data.f[{i}] = x; return f{i}(x * {i}.5) + 1.0; }}\n" for i in range(n)
+    )
+    return main_of(f"x = f{n}(x);\n", "float f0(float x) { return sin(x); }\n" + functions)
+
+
+def many_breaks(n: int) -> str:
+    exits = "".join(f"x = x * x; result.v[1].x = x; if (x < {i}.0) break;\n" for i in range(2 * n))
+    return main_of(f"for (int i = 0; i < int(data.f[1]); i++) {{\n{exits}}}\n")
+
+
 SHAPES: list[Callable[[int], str]] = [
     if_chain,
     many_locals,
@@ -75,4 +95,7 @@ SHAPES: list[Callable[[int], str]] = [
     wide_switch,
     deep_nesting,
     doubling_calls,
+    const_selectors,
+    call_chain,
+    many_breaks,
 ]

@@ -14,12 +14,16 @@ pub enum Breach {
     /// Of a descriptor without `NonUniform`, or of an array of push constants.
     IndexNotUniform,
     ImageUsedOutsideItsBlock,
+    /// So the rules cannot be checked. It fails one seed, and not the whole run.
+    RefusedByRspirv,
 }
 
 /// Of several, the one that is declared first.
 pub fn breach(words: &[u32]) -> Option<Breach> {
     let mut module = Module::default();
-    parse_words(words, &mut module).expect("a valid module parses");
+    if parse_words(words, &mut module).is_err() {
+        return Some(Breach::RefusedByRspirv);
+    }
     let all = module.instructions.iter();
     all.filter_map(|placed| module.breach(placed)).min()
 }
