@@ -5,7 +5,7 @@ use super::cfg::switch_targets;
 use super::placement::belongs_in_block;
 use super::symbols::literals;
 use crate::error::{Result, ensure};
-use crate::ir::{Inst, Label, Op, Type, Value};
+use crate::ir::{Effect, Inst, Label, Op, Type, Value};
 use crate::spv::Instruction;
 use std::ops::Range;
 
@@ -35,17 +35,17 @@ impl BodyLifter<'_, '_> {
             if inst.op == Op::Store {
                 inst = this.with_write_mask(inst);
             }
-            if !matches!(inst.op, Op::AccessChain | Op::Switch) {
+            if inst.op != Op::AccessChain {
                 this.check(&inst)?;
             }
             let next = values.next();
             let value = *next.expect("both sweeps see the same instructions");
-            // Analyses follow a pointer to its base, which must not lead round in a circle.
-            let is_ahead = inst.args[0].is_local() && inst.args[0] >= value;
-            ensure!(
-                !(is_ahead && inst.op == Op::AccessChain),
-                "the base is used before it is defined"
-            );
+            // Chains of operands are followed, so only phis and labels may be ahead.
+            let is_ahead =
+                |&arg: &Value| arg >= value && !matches!(this.b.func.op(arg), Op::Nop | Op::Label);
+            let is_modelled = inst.op != Op::Phi && inst.op.effect() != Effect::Unknown;
+            let refers_ahead = is_modelled && this.b.func.args_of(&inst).iter().any(is_ahead);
+            ensure!(!refers_ahead, "an operand is used before it is defined");
             let loc = this.b.func[value].loc;
             this.b.func[value] = Inst { loc, ..inst };
             Ok(())

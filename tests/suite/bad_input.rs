@@ -100,15 +100,16 @@ fn undefined_id() {
 }
 
 #[test]
-fn a_pointer_that_is_its_own_base() {
+fn unstructured_code_is_checked_too() {
     let source = r#"OpCapability Kernel OpMemoryModel Logical OpenCL OpEntryPoint Kernel %main "main"
         %void = OpTypeVoid %type = OpTypeFunction %void %int = OpTypeInt 32 0
         %one = OpConstant %int 1 %pointer = OpTypePointer CrossWorkgroup %int
         %main = OpFunction %void None %type %entry = OpLabel OpBranch %again
-        %again = OpLabel %p = OpAccessChain %pointer %p %one OpStore %p %one OpBranch %again
-        OpFunctionEnd"#;
-    let input = assemble(source, "spv1.3");
-    assert_refused(&input, &["used before it is defined", "OpAccessChain"]);
+        %again = OpLabel BLOCK OpFunctionEnd"#;
+    let input = |block| assemble(&source.replace("BLOCK", block), "spv1.3");
+    let circle = "%p = OpAccessChain %pointer %p %one OpStore %p %one OpBranch %again";
+    assert_refused(&input(circle), &["before it is defined", "OpAccessChain"]);
+    assert_refused(&input("OpSwitch %entry %again"), &["no integer"]);
 }
 
 #[test]

@@ -124,7 +124,13 @@ fn in_order(order: &[&str], input: &[u32], fired: &mut Fired) -> Result<Vec<u32>
         .iter()
         .map(|(name, _)| name.to_string())
         .collect();
-    if run(Optimizer::new().passes(effective.clone()), input)?.size() != output.size() {
+    let (replayed, size) = (
+        run(Optimizer::new().passes(effective.clone()), input)?.size(),
+        output.size(),
+    );
+    // Debug records decide nothing, so a pass that only moves one must not report a change.
+    let has_records = output.ir().contains("= Debug");
+    if replayed.instructions != size.instructions || replayed.bytes != size.bytes && !has_records {
         return Err("a pass makes a change without saying so".into());
     }
     fired.extend(effective);
