@@ -127,20 +127,17 @@ impl Pipeline<'_> {
     }
 
     /// Sends a function through the emitter until there is nothing left to split, promote or unroll.
-    fn reduce(&mut self, b: &mut Builder, mut plans: bool) -> bool {
+    fn reduce(&mut self, b: &mut Builder, mut may_promote: bool) -> bool {
         let mut changed = false;
         for _ in rounds() {
-            changed |= plans && self.run_on(b, SplitLocals);
-            let mut reducers = Reducers::SIMPLIFY | Reducers::FORWARD | Reducers::CONDITIONS;
-            reducers.set(
-                Reducers::PROMOTE | Reducers::UNROLL | Reducers::UNROLL_HINTED,
-                plans,
-            );
+            changed |= may_promote && self.run_on(b, SplitLocals);
+            let mut reducers = !Reducers::INLINE;
+            reducers.set(Reducers::PROMOTE, may_promote);
             let Some(reduced) = self.walk(b, reducers) else {
                 break;
             };
-            plans = reduced | self.sweep(b);
-            changed |= plans;
+            may_promote = reduced | self.sweep(b);
+            changed |= may_promote;
         }
         changed
     }
