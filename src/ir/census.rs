@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 #[derive(Clone, Default)]
 pub(super) struct Census {
-    pub touched: OnceLock<Vec<Value>>,
+    pub choices: OnceLock<Vec<Value>>,
     uses: OnceLock<ValueMap<u32>>,
     possible_calls: OnceLock<Vec<Value>>,
     variable_operands: OnceLock<Vec<VariableOperand>>,
@@ -24,7 +24,7 @@ impl Function {
     /// The constructs and selects that are new or near a change, in the order of `walk`. None is in
     /// a settled construct. These are a pass's candidates.
     pub fn choices(&self) -> &[Value] {
-        self.census.touched.get_or_init(|| {
+        self.census.choices.get_or_init(|| {
             let mut choices = Vec::with_capacity(self.label_count());
             find_choices(self, Label::BODY, &mut choices);
             choices

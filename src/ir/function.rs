@@ -96,7 +96,7 @@ impl Function {
         };
         self.statuses.iter_mut().for_each(settle);
         settle(&mut self.status);
-        self.census.touched.take();
+        self.census.choices.take();
     }
 
     #[inline]

@@ -67,7 +67,9 @@ impl Builder<'_> {
             self.place_all(&insts[placed..]);
         }
         self.func[arm].insts = insts;
-        outer.into_iter().for_each(|outer| self.close(arm, outer));
+        if let Some(outer) = outer {
+            self.close(arm, outer);
+        }
     }
 
     /// Rebuilds `arm` and all arms in it in the order that they run, with a stop after the phis of

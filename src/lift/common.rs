@@ -47,22 +47,17 @@ impl BodyLifter<'_, '_> {
         };
         let inst = Inst {
             args,
-            loc: self.b.loc,
             ..Inst::new(op, ty, [])
         };
         typecheck(self.b.code(), &inst).ok()?;
-        if op != Op::Store {
-            let next = Value::local(self.b.func.value_count());
-            let symbol = self
-                .symbols
-                .get(source.id)
-                .ok()
-                .filter(|own| own.notes == 0)?;
-            (symbol.value, symbol.arm, symbol.time) =
-                (next, self.nesting.arm, next.index() as u32 + 1);
+        let has_result = op != Op::Store;
+        if has_result && self.symbols.get(source.id).ok()?.notes != 0 {
+            return None;
         }
-        let value = self.b.func.add(inst);
-        self.b.place(value);
+        let value = self.b.insert(inst);
+        if has_result {
+            self.bind(source.id, value).ok()?;
+        }
         Some(())
     }
 }
